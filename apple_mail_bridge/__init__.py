@@ -1,0 +1,1 @@
+"""Apple Mail for agents: an MCP server and a command line."""

@@ -1,0 +1,40 @@
+"""The one kind of expected failure. Anything else that is raised is a bug."""
+
+from typing import Literal
+
+Code = Literal[
+    # The caller can fix these by changing the call.
+    "invalid_argument",
+    "invalid_query",
+    "invalid_cursor",
+    "unknown_tool",
+    "unknown_account",
+    "unknown_mailbox",
+    "stale_id",
+    "nothing_selected",
+    "not_downloaded",
+    "unavailable",
+    # These may pass by themselves.
+    "mail_busy",
+    "mail_error",
+    # These need the person at the Mac.
+    "automation_denied",
+    "mail_not_running",
+    "bad_settings",
+    "no_bridge",
+    "internal_error",
+]
+
+
+class MailError(Exception):
+    """A failure whose message gives the caller the cause and the next step.
+
+    `blocked` marks a refusal by the allowlist. Only the audit log shows it: to the caller, a
+    forbidden account must look the same as one that does not exist.
+    """
+
+    def __init__(self, code: Code, message: str, *, blocked: bool = False) -> None:
+        super().__init__(message)
+        self.code: Code = code
+        self.message = message
+        self.blocked = blocked
