@@ -1,0 +1,1 @@
+"""Reading mail: headers, MIME parts, visible text and quotations."""

@@ -1,0 +1,86 @@
+"""Turn bytes into text, whatever their charset label says or fails to say."""
+
+import codecs
+from contextlib import suppress
+from functools import lru_cache
+
+import webencodings
+
+# Browsers refuse these or never had them, but mail is written in them.
+_MAIL_ONLY = {
+    "utf-7": "utf-7",
+    "unicode-1-1-utf-7": "utf-7",
+    "iso-2022-kr": "iso2022_kr",
+    "csiso2022kr": "iso2022_kr",
+    "hz-gb-2312": "hz",
+    "x-mac-turkish": "mac-turkish",
+    "x-mac-greek": "mac-greek",
+    "x-mac-ce": "mac-latin2",
+    "cp932": "cp932",
+    "cp949": "cp949",
+    "cp850": "cp850",
+    "ibm850": "cp850",
+    "utf-32": "utf-32",
+}
+# Python's codecs of these names are narrower than what senders mean by them.
+_SUPERSETS = {"gbk": "gb18030", "iso2022_jp": "iso2022_jp_ext"}
+_NOT_ASCII_BASED = ("utf-7", "utf-16", "utf-32", "iso2022", "hz")
+_ISO_2022_SHIFT = b"\x1b$"
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_GUESS_FROM_BYTES = 16_384
+
+
+def decode(data: bytes, label: str = "") -> str:
+    """Decode by the label, unless the bytes show it to be wrong. Never raises."""
+    codec = _codec(label)
+    if codec and codec.name.startswith(_NOT_ASCII_BASED):
+        if codec.name.startswith("utf-16"):
+            return str(
+                webencodings.decode(data, codec.name.replace("-le", "le").replace("-be", "be"))[0]
+            )
+        with suppress(UnicodeError):
+            return codec.decode(data)[0]
+        if data.isascii():
+            return codec.decode(data, "replace")[0]
+    # Legacy text is almost never valid UTF-8 by chance, except seven-bit JIS, which always is.
+    if not (b"\x1b" in data and _ISO_2022_SHIFT in data and data.isascii()):
+        with suppress(UnicodeError):
+            return data.decode()
+    if codec and not data.isascii():
+        with suppress(UnicodeError):
+            return codec.decode(data)[0]
+        if _is_mostly_right(text := codec.decode(data, "replace")[0]):
+            return text
+    return _guess(data)
+
+
+@lru_cache(maxsize=256)
+def _codec(label: str) -> codecs.CodecInfo | None:
+    label = label.strip(" \t\"'").lower()
+    if label in _MAIL_ONLY:
+        return codecs.lookup(_MAIL_ONLY[label])
+    # "ASCII" is what senders write when they do not know, so it says nothing about other bytes.
+    encoding = webencodings.lookup(label) if label.isascii() and "ascii" not in label else None
+    if encoding is None or encoding.name in ("replacement", "x-user-defined"):
+        return None
+    name = encoding.codec_info.name
+    return codecs.lookup(_SUPERSETS.get(name, name))
+
+
+def _is_mostly_right(text: str) -> bool:
+    """Whether undecodable bytes are a blemish rather than the sign of a wrong label."""
+    non_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return text.count("\ufffd") * 3 <= non_ascii
+
+
+def _guess(data: bytes) -> str:
+    import chardet
+
+    # Plain ASCII lines say nothing, and in HTML they would fill the sample.
+    telling = (line for line in data.splitlines() if not line.isascii() or b"\x1b" in line)
+    sample = data if data.startswith(_BYTE_ORDER_MARKS) else b"\n".join(telling)
+    name = chardet.detect(sample[:_GUESS_FROM_BYTES], encoding_era=chardet.EncodingEra.MODERN_WEB)[
+        "encoding"
+    ]
+    codec = _codec(name or "cp1252") or codecs.lookup(name or "cp1252")
+    return codec.decode(data, "replace")[0]

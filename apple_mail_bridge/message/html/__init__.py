@@ -1,0 +1,1 @@
+"""HTML as the text that a person would see."""

@@ -1,0 +1,81 @@
+"""Links, and the host that each really leads to."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from apple_mail_bridge.message.visible import clean_line
+
+_WEB_AUTHORITY = re.compile(r"(?:(?:https?|ftp|wss?):[/\\]*+|[/\\]{2,}+)([^/\\?#]*+)", re.I)
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]{0,30}:", re.I)
+_IGNORED_IN_URLS = re.compile(r"[\t\r\n]")
+_NOT_IN_HOSTS = re.compile(r"[^a-z0-9._:-]")
+_WRITTEN_URL = re.compile(r"https?://[^\s<>\"]+")
+_MAX_HOST_CHARS = 253
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    text: str
+    url: str
+    host: str
+    """In ASCII, so that look-alike letters show. A link with no host has its scheme: "tel:"."""
+
+
+def link_to(href: str, text: str) -> Link | None:
+    """The link as a browser would follow it. None if it leads nowhere outside the message."""
+    url = _IGNORED_IN_URLS.sub("", href).strip("".join(map(chr, range(33))))
+    if web := _WEB_AUTHORITY.match(url):
+        host = _ascii_host(web[1].rpartition("@")[2])
+    elif url[:7].lower() == "mailto:" and "@" in (first := re.split("[?,]", url)[0]):
+        host = _ascii_host(first.rpartition("@")[2])
+    elif scheme := _SCHEME.match(url):
+        host = scheme[0].lower()
+    else:
+        return None
+    return Link(text, clean_line(url), host)
+
+
+def written_links(text: str) -> list[Link]:
+    """The web addresses written out in plain text."""
+    urls = (_without_punctuation(url) for url in _WRITTEN_URL.findall(text))
+    return [link for url in urls if (link := link_to(url, url))]
+
+
+def shows_its_host(link: Link) -> bool:
+    """Whether the link's text is an address that already names its host, with no disguise."""
+    text = link.text.lower()
+    if link.url.lower() == "mailto:" + text:
+        return text.endswith("@" + link.host)
+    return re.sub("^https?://", "", text).partition("/")[0] == link.host and " " not in text
+
+
+def with_true_hosts(text: str) -> str:
+    """Plain text in which each address that disguises its host is followed by the real one."""
+
+    def explain(written: re.Match[str]) -> str:
+        authority = written[0].split("/")[2]
+        if "@" not in authority and authority.isascii() and "%" not in authority:
+            return written[0]
+        link = link_to(_without_punctuation(written[0]), "")
+        return f"{written[0]} <{link.host}>" if link else written[0]
+
+    return _WRITTEN_URL.sub(explain, text)
+
+
+def _without_punctuation(url: str) -> str:
+    return url.rstrip(".,;:!?'" if "(" in url else ".,;:!?')]")
+
+
+def _ascii_host(authority: str) -> str:
+    host = authority[1:].partition("]")[0] if authority[:1] == "[" else authority.partition(":")[0]
+    if "%" in host:
+        from urllib.parse import unquote
+
+        host = unquote(host)
+    # The end of a name is what decides whose it is.
+    host = host[-_MAX_HOST_CHARS:].lower()
+    if not host.isascii():
+        with suppress(UnicodeError):
+            host = host.encode("idna").decode()
+    return _NOT_IN_HOSTS.sub("?", host)

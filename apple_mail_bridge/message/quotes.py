@@ -1,0 +1,2 @@
+def without_quotes(bodies: list[str]) -> list[str]:
+    return list(bodies)

@@ -1,0 +1,222 @@
+"""One message: its headers, its attachments, and its body as a person would see it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from apple_mail_bridge.message import charsets, plain, transfer
+from apple_mail_bridge.message.detached import DetachedParts
+from apple_mail_bridge.message.encoded_words import decode_words
+from apple_mail_bridge.message.file_bytes import Source
+from apple_mail_bridge.message.headers import Headers
+from apple_mail_bridge.message.links import Link, with_true_hosts, written_links
+from apple_mail_bridge.message.mime import MAX_HEADER_BYTES, Part, split
+from apple_mail_bridge.message.body_parts import body_choices, declared_name, is_body_text
+from apple_mail_bridge.message.visible import clean, clean_line, has_invisible_writing
+
+__all__ = ["MAX_BODY_BYTES", "MAX_TEXT_CHARS", "Attachment", "Body", "Link", "Message"]
+
+MAX_BODY_BYTES = 4 << 20
+"""How much of a message's text parts is read, as encoded."""
+MAX_TEXT_CHARS = 2_000_000
+
+_META_CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w.:-]+)""", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    part: str
+    name: str
+    type: str
+    size: int
+    """Decoded bytes; an estimate when the part is not downloaded."""
+    downloaded: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    text: str
+    links: list[Link]
+    hidden: bool
+    """Some text that a person would not see was dropped."""
+    missing: bool
+    """The body, or a part of it, is not downloaded."""
+    truncated: bool
+    """The message is beyond a limit on size or structure, and the text stops short."""
+
+
+class Message:
+    def __init__(self, raw: Source, detached: DetachedParts | None = None) -> None:
+        self._source = raw
+        self._detached = detached
+        self._root = split(raw)
+        self.headers: Headers = self._root.headers
+
+    @property
+    def raw(self) -> bytes:
+        """The whole source, in memory. `size` and `raw_range` serve a message of any size."""
+        return self._source[:]
+
+    @property
+    def size(self) -> int:
+        return len(self._source)
+
+    def raw_range(self, start: int, end: int) -> bytes:
+        return self._source[start:end]
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        return [self._describe(part) for part in self._root.leaves() if not is_body_text(part)]
+
+    def part_bytes(self, part: str) -> bytes | None:
+        """The decoded bytes of a part; None if it is not downloaded or there is no such part."""
+        for leaf in self._root.leaves():
+            if leaf.number == part:
+                return self._read(leaf)
+        return None
+
+    def body(self) -> Body:
+        first: Body | None = None
+        for parts in body_choices(self._root):
+            body = self._render(parts)
+            # Hidden text must not come back in by way of an alternative that nobody sees.
+            if body.text or body.hidden:
+                return body
+            first = first or body
+        assert first is not None
+        return first
+
+    def search_text(self) -> str:
+        """The words of `body()`, without link hosts or layout."""
+        for parts in body_choices(self._root):
+            pieces = []
+            hidden = False
+            for part, text, _ in self._texts(parts):
+                if part.type == "text/html" and text:
+                    from apple_mail_bridge.message.html.page import Page
+
+                    page = Page(text)
+                    pieces.append(clean(page.words()))
+                    hidden |= page.hidden
+                elif text:
+                    pieces.append(_plain_text(part, text))
+            words = "\n".join(pieces).strip()
+            if words or hidden:
+                return words[:MAX_TEXT_CHARS]
+        return ""
+
+    def _render(self, parts: list[Part]) -> Body:
+        pieces: list[str] = []
+        links: list[Link] = []
+        hidden = False
+        missing = not parts and self._is_stub(self._root)
+        truncated = self._root.truncated
+        for part, source, is_cut in self._texts(parts):
+            truncated |= is_cut
+            if source is None:
+                missing = True
+            elif part.type == "text/html":
+                from apple_mail_bridge.message.html.layout import lay_out
+                from apple_mail_bridge.message.html.page import Page
+
+                page = Page(source)
+                text, found = lay_out(page.body)
+                pieces.append(plain.tidy(clean(text)))
+                links += found
+                hidden |= page.hidden or has_invisible_writing(text)
+                truncated |= page.truncated
+            else:
+                text = plain.tidy(_plain_text(part, source))
+                pieces.append(with_true_hosts(text))
+                links += written_links(text)
+                hidden |= has_invisible_writing(source)
+        # A host that renders Markdown would fetch an image by itself.
+        text = "\n\n".join(filter(None, pieces)).replace("![", "! [")
+        truncated |= len(text) > MAX_TEXT_CHARS
+        return Body(text[:MAX_TEXT_CHARS], list(dict.fromkeys(links)), hidden, missing, truncated)
+
+    def _texts(self, parts: list[Part]) -> Iterator[tuple[Part, str | None, bool]]:
+        """Each part with its text (None if not downloaded) and whether that was cut short."""
+        room = MAX_BODY_BYTES
+        for part in parts:
+            data = self._read(part, room)
+            if data is None:
+                yield part, None, False
+                continue
+            label = part.parameters.get("charset", "")
+            if (
+                not label
+                and part.type == "text/html"
+                and (meta := _META_CHARSET.search(data, 0, 4096))
+            ):
+                # A page whose meta tag can be read as ASCII is not in UTF-16, whatever it says.
+                label = meta[1].decode().lower().replace("utf-16", "utf-8")
+            room -= max(part.body_end - part.body_start, len(data))
+            yield part, charsets.decode(data, label), room <= 0
+            if room <= 0:
+                return
+
+    def _read(self, part: Part, limit: int = -1) -> bytes | None:
+        if self._is_stub(part):
+            data = self._detached.read(part, limit) if self._detached else None
+            return data if data is not None or self._is_awaited(part) else b""
+        end = part.body_end if limit < 0 else min(part.body_end, part.body_start + limit)
+        return transfer.decode(self._source[part.body_start : end], part.transfer_encoding)
+
+    def _is_stub(self, part: Part) -> bool:
+        start, end = part.body_start, part.body_end
+        return end - start < 8 and not self._source[start:end].strip()
+
+    def _is_awaited(self, stub: Part) -> bool:
+        """Whether a part is empty because Mail has not fetched it, rather than sent empty."""
+        if stub.headers.structured("x-apple-content-length"):
+            return _marked_length(stub) > 0
+        if stub.type.startswith("multipart/"):
+            return True
+        return self._detached is not None and (stub is self._root or not is_body_text(stub))
+
+    def _describe(self, part: Part) -> Attachment:
+        name = declared_name(part)
+        encoding = part.transfer_encoding
+        downloaded = True
+        if not self._is_stub(part):
+            size = transfer.decoded_size(self._source, part.body_start, part.body_end, encoding)
+        elif self._detached and (on_disk := self._detached.describe(part)):
+            name, size = name or on_disk[0], on_disk[1]
+        else:
+            size = transfer.estimated_size(_marked_length(part), encoding)
+            downloaded = not self._is_awaited(part)
+        name = clean_line(decode_words(name)) or self._made_up_name(part)
+        return Attachment(
+            part.number, unicodedata.normalize("NFC", name), part.type, size, downloaded
+        )
+
+    def _made_up_name(self, part: Part) -> str:
+        if part.type == "message/rfc822":
+            end = min(part.body_end, part.body_start + MAX_HEADER_BYTES)
+            subject = split(self._source[part.body_start : end]).headers.text("subject")
+            return f"{subject[:100] or 'message'}.eml"
+        return f"part-{part.number}{_extension(part.type)}"
+
+
+def _extension(content_type: str) -> str:
+    import mimetypes
+
+    # The built-in table, not the system's: the same name on every machine.
+    known = {kind: suffix for suffix, kind in reversed(mimetypes.types_map.items())}
+    return {"text/calendar": ".ics", "text/plain": ".txt"}.get(content_type) or known.get(
+        content_type, ""
+    )
+
+
+def _marked_length(part: Part) -> int:
+    length = part.headers.structured("x-apple-content-length")
+    return int(length) if length.isdecimal() and len(length) < 16 else 0
+
+
+def _plain_text(part: Part, source: str) -> str:
+    text = clean(source)
+    if part.parameters.get("format", "").lower() == "flowed":
+        return plain.unflow(text, delete_space=part.parameters.get("delsp", "").lower() == "yes")
+    return text

@@ -1,0 +1,53 @@
+"""Remove from text what a person cannot see or a terminal would obey."""
+
+import re
+
+_ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_TERMINAL_ESCAPE = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)"
+)
+_NEVER_SEEN = (
+    "\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b\u200e\u200f"
+    "\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufeff\uffa0\ufff0-\ufffb\ufffe\uffff"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e00ff\U000e01f0-\U000e0fff"
+)
+_JOINERS = "\u200c\u200d"
+_SELECTORS = "\u180b-\u180d\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_INVISIBLE_RUN = re.compile(f"[{_NEVER_SEEN}{_JOINERS}{_SELECTORS}]+")
+_TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]{8}|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}")
+_SPARED = re.compile(f"\ufe0f\u200d|[{_JOINERS}{_SELECTORS}]")
+
+
+def clean(text: str) -> str:
+    """The text without controls, terminal escapes or invisible characters. It encodes as UTF-8."""
+    if text.isascii():
+        data = text.encode()
+        if len(data.translate(None, _ASCII_CONTROLS)) == len(data):
+            return text
+    text = text.replace("\r\n", "\n")
+    if not _INVISIBLE_RUN.search(text):
+        return text
+    text = _LINE_BREAK.sub("\n", _TERMINAL_ESCAPE.sub("", text))
+    return _INVISIBLE_RUN.sub(_spare_if_needed, text)
+
+
+def clean_line(text: str) -> str:
+    """`clean`, with every run of whitespace as one space."""
+    if text.isascii() and text.isprintable():
+        return " ".join(text.split())
+    return " ".join(clean(text).split())
+
+
+def has_invisible_writing(text: str) -> bool:
+    """Whether invisible characters spell something, as opposed to padding or an emoji flag."""
+    return not text.isascii() and _TAG_CHARACTERS.search(text) is not None
+
+
+def _spare_if_needed(run: re.Match[str]) -> str:
+    """Keep a lone joiner or selector where it shapes an emoji or a letter."""
+    if run.start() == 0 or not _SPARED.fullmatch(run[0]):
+        return ""
+    before = run.string[run.start() - 1]
+    is_keycap = run[0] == "\ufe0f" and run.string.startswith("\u20e3", run.end())
+    return run[0] if is_keycap or not (before.isascii() or before.isspace()) else ""
