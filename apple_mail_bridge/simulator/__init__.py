@@ -1,0 +1,6 @@
+"""A model of Apple Mail and `osascript`, for machines that have neither. See docs/simulator.md.
+
+A script runs in `engine`, whose `runtime/*.js` turn its specifiers into Apple Events. `events`
+answers them, through `resolver`, from the objects in `model`, which read a Mail store on disk.
+`home` writes such stores, and `demo` fills one with sample mail.
+"""

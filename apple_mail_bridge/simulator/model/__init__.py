@@ -1,0 +1,1 @@
+"""Mail's scriptable objects, read from the store on disk."""

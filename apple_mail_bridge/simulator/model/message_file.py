@@ -1,0 +1,93 @@
+"""The properties of a message that come from its file or, failing that, from its server."""
+
+import unicodedata
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from apple_mail_bridge.message.emlx import open_emlx
+from apple_mail_bridge.message.reader import Message
+from apple_mail_bridge.simulator import costs, files
+from apple_mail_bridge.simulator.emlx_files import reattach
+from apple_mail_bridge.simulator.faults import HANDLER_FAILED, EventError
+from apple_mail_bridge.simulator.model.objects import Text
+from apple_mail_bridge.store.layout import find_emlx
+
+if TYPE_CHECKING:
+    from apple_mail_bridge.simulator.model.application import Application
+
+
+class MessageFile:
+    def __init__(self, mail: "Application", mailbox_folder: str, rowid: int) -> None:
+        self._mail, self._rowid = mail, rowid
+        data_folder = mail.store.data_folder(mailbox_folder)
+        path = find_emlx(data_folder, rowid) if data_folder else None
+        self._local = open_emlx(path) if path else None
+
+    @cached_property
+    def _fetched(self) -> Message | None:
+        if self._mail.switches.offline:
+            return None
+        try:
+            with open(files.server_copy(self._mail.store.home, self._rowid), "rb") as file:
+                self._mail.clock.charge(costs.DOWNLOAD)
+                return Message(file.read())
+        except FileNotFoundError:
+            return None
+
+    def _any(self) -> Message:
+        """The message as far as it can be had, which is enough for its headers."""
+        return self._local or self._fetched or Message(b"")
+
+    def value(self, term: str) -> object:
+        if term == "source":
+            return self._decode(self._source())
+        if term == "content":
+            return Text(self._content())
+        headers = self._any().headers
+        if term == "allHeaders":
+            return self._decode(headers.raw)
+        if term == "messageId":
+            return headers.message_id.strip("<>")
+        return headers.text("reply-to") or headers.text("from")
+
+    def _source(self) -> bytes:
+        raw, whole = reattach(self._local) if self._local else (b"", False)
+        # Asking for the source makes Mail fetch what it lacks (one source).
+        if not whole and self._fetched:
+            return self._fetched.raw
+        return raw or self._nothing().encode()
+
+    def _content(self) -> str:
+        body = self._local.body() if self._local else None
+        if (body is None or body.missing) and self._fetched:
+            body = self._fetched.body()
+        if body is None or (body.missing and not body.text):
+            return self._nothing()
+        return body.text
+
+    def _nothing(self) -> str:
+        if self._mail.switches.missing_body == "error":
+            raise EventError(HANDLER_FAILED)
+        return ""
+
+    def _decode(self, raw: bytes) -> str:
+        try:
+            return raw.decode(self._mail.switches.source_decoding)
+        except UnicodeDecodeError:
+            return raw.decode("latin-1")
+
+    def headers(self) -> list[dict[str, object]]:
+        return [{"name": name, "content": text} for name, text in self._any().headers.items()]
+
+    def attachments(self) -> list[dict[str, object]]:
+        # Names come back decomposed, and the type cannot be read at all (both measured).
+        return [
+            {
+                "id": attachment.part,
+                "name": unicodedata.normalize("NFD", attachment.name),
+                "mimeType": EventError(HANDLER_FAILED),
+                "fileSize": attachment.size,
+                "downloaded": attachment.downloaded and self._local is not None,
+            }
+            for attachment in self._any().attachments
+        ]

@@ -1,0 +1,1 @@
+"""The pieces of `MailHome`: one module for each kind of thing that it writes."""

@@ -1,0 +1,55 @@
+"""Keeps a message's files, and the simulated server's copy, in step with its row."""
+
+import os
+import shutil
+from typing import Any, Literal
+
+from apple_mail_bridge.message.reader import Message
+from apple_mail_bridge.simulator import emlx_files, files
+from apple_mail_bridge.store import layout
+from apple_mail_bridge.store.mailboxes import Mailbox
+
+Storage = Literal["full", "partial", "partial-missing", "headers", "none"]
+"""What is on disk: everything; attachments held apart; no attachments; no body; no file."""
+
+
+class MessageFiles:
+    def __init__(self, store: layout.Store, mailbox: Mailbox, rowid: int) -> None:
+        self._rowid = rowid
+        self._data = store.data_folder(mailbox.folder) or f"{mailbox.folder}/Store/Data"
+        self.server_copy = files.server_copy(store.home, rowid)
+        self._whole = layout.emlx_path(self._data, rowid)
+        self._partial = layout.emlx_path(self._data, rowid, partial=True)
+        self._attachments = layout.attachments_folder(self._data, rowid)
+
+    def write(self, message: Message, storage: Storage, trailer: dict[str, Any]) -> None:
+        if storage == "full":
+            emlx_files.write_emlx(self._whole, message.raw, trailer)
+            return
+        if storage != "none":
+            parts = None if storage == "headers" else [each.part for each in message.attachments]
+            emlx_files.write_emlx(self._partial, emlx_files.detach(message.raw, parts), trailer)
+        if storage == "partial":
+            emlx_files.write_attachments(self._data, self._rowid, message)
+        else:
+            emlx_files.write_file(self.server_copy, message.raw)
+
+    def set_flags(self, flags: int) -> None:
+        if path := layout.find_emlx(self._data, self._rowid):
+            emlx_files.update_trailer(path, {"flags": flags})
+
+    def move_to(self, target: "MessageFiles") -> None:
+        for old, new in zip(self._paths(), target._paths(), strict=True):
+            if os.path.exists(old):
+                os.makedirs(os.path.dirname(new), exist_ok=True)
+                os.replace(old, new)
+
+    def remove(self) -> None:
+        for path in self._paths():
+            if os.path.isdir(path):
+                shutil.rmtree(path)
+            elif os.path.exists(path):
+                os.remove(path)
+
+    def _paths(self) -> tuple[str, ...]:
+        return self._whole, self._partial, self._attachments, self.server_copy

@@ -1,0 +1,174 @@
+"""Where Mail keeps things on disk, and how its index encodes them."""
+
+import os
+import plistlib
+import sqlite3
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
+from xml.parsers.expat import ExpatError
+
+# Bits of `messages.flags`, and of `flags` in an .emlx trailer.
+READ = 1 << 0
+DELETED = 1 << 1
+ANSWERED = 1 << 2
+FLAGGED = 1 << 4
+DRAFT = 1 << 6
+FORWARDED = 1 << 8
+REDIRECTED = 1 << 9  # From a 2005 table; unconfirmed today.
+JUNK = 1 << 24
+ATTACHMENT_COUNT_SHIFT = 10
+# Three bits, which survive unflagging: they mean something only beside FLAGGED.
+FLAG_COLOR_SHIFT = 39
+
+_INDEX = "MailData/Envelope Index"
+_BUSY_SECONDS = 5
+
+
+class MailboxUrl(NamedTuple):
+    scheme: str
+    account_id: str
+    segments: tuple[str, ...]
+    """The path in its stored spelling, which is decomposed (NFD)."""
+
+
+class Store(NamedTuple):
+    home: str
+    root: str
+    """The live version folder, such as `~/Library/Mail/V10`."""
+    uuid: str | None
+    """The name of the folder that holds `Data` in every mailbox, if Mail has recorded it."""
+
+    @property
+    def index_path(self) -> str:
+        return f"{self.root}/{_INDEX}"
+
+    @property
+    def accounts_path(self) -> str:
+        return f"{self.home}/Library/Accounts/Accounts4.sqlite"
+
+    def open_index(self) -> sqlite3.Connection:
+        return open_read_only(self.index_path)
+
+    def mailbox_folder(self, account_id: str, segments: Sequence[str]) -> str:
+        # How Mail spells a slash in a folder name is unknown; this is the macOS convention.
+        folders = (f"{segment.replace('/', ':')}.mbox" for segment in segments)
+        return "/".join((self.root, account_id, *folders))
+
+    def data_folder(self, mailbox_folder: str) -> str | None:
+        """The folder of a mailbox's messages. Many mailboxes have none, so it may not exist."""
+        if self.uuid:
+            return f"{mailbox_folder}/{self.uuid}/Data"
+        for name in list_folder(mailbox_folder):
+            candidate = f"{mailbox_folder}/{name}"
+            if not name.endswith(".mbox") and "Data" in list_folder(candidate):
+                return f"{candidate}/Data"
+        return None
+
+
+def find_store(home: str | os.PathLike[str]) -> Store | None:
+    """The live store under `home`, or None if Mail has never run there."""
+    home = os.path.abspath(home)
+    mail = f"{home}/Library/Mail"
+    versions = [name for name in list_folder(mail) if name[:1] == "V" and name[1:].isdecimal()]
+    info = read_plist(f"{mail}/PersistenceInfo.plist")
+    last_used = info.get("LastUsedVersionDirectoryName")
+    # Folders of older versions can stay behind.
+    for name in sorted(versions, key=lambda name: (name == last_used, int(name[1:])), reverse=True):
+        if file_size(f"{mail}/{name}/{_INDEX}") is not None:
+            identifiers = info.get("VersionDirectoryIdentifiers")
+            uuid = identifiers.get(name) if isinstance(identifiers, dict) else None
+            return Store(home, f"{mail}/{name}", uuid if isinstance(uuid, str) else None)
+    return None
+
+
+def open_read_only(path: str) -> sqlite3.Connection:
+    """Open a database that Mail may be writing, seeing what is still in its write-ahead log."""
+    try:
+        return _connect(path, "mode=ro")
+    except sqlite3.OperationalError:
+        # SQLite hides a denial behind "unable to open". Probing only after a failure matters:
+        # closing a handle on the file drops the locks of this process's other connections.
+        with open(path, "rb"):
+            pass
+        if file_size(f"{path}-wal"):
+            raise
+    # Apple's SQLite cannot open read-only without the log files. With no log, nothing is missed.
+    return _connect(path, "immutable=1")
+
+
+def _connect(path: str, option: str) -> sqlite3.Connection:
+    uri = f"file:{quote(os.fsencode(path))}?{option}"
+    db = sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)
+    db.text_factory = lambda data: data.decode("utf-8", "replace")
+    try:
+        db.execute("PRAGMA schema_version").fetchall()  # Opening is lazy.
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def parse_mailbox_url(url: str) -> MailboxUrl:
+    # Not `urlparse`, which lowercases the account id. Split first: %2F is a slash in a name.
+    scheme, _, rest = url.partition("://")
+    account_id, *segments = rest.split("/")
+    return MailboxUrl(scheme, account_id, tuple(unquote(part) for part in segments if part))
+
+
+def shard_folder(data_folder: str, rowid: int) -> str:
+    """`Data/8/9/1` for 198594: the digits of the thousands, last first."""
+    return "/".join((data_folder, *str(rowid)[-4::-1]))
+
+
+def emlx_path(data_folder: str, rowid: int, *, partial: bool = False) -> str:
+    return f"{shard_folder(data_folder, rowid)}/Messages/{rowid}{'.partial' * partial}.emlx"
+
+
+def attachments_folder(data_folder: str, rowid: int) -> str:
+    return f"{shard_folder(data_folder, rowid)}/Attachments/{rowid}"
+
+
+def find_emlx(data_folder: str, rowid: int) -> str | None:
+    """A message's file, the whole one if there are two. Having none is normal."""
+    for partial in (False, True):
+        path = emlx_path(data_folder, rowid, partial=partial)
+        if file_size(path) is not None:
+            return path
+    return None
+
+
+def message_id_hash(message_id: str) -> int:
+    """The value of `messages.message_id` for a Message-ID, with or without brackets; 0 for none."""
+    import hashlib  # Slow to load, and few callers get here.
+
+    bare = message_id.strip().removeprefix("<").removesuffix(">")
+    if not bare:
+        return 0
+    digest = hashlib.md5(bare.encode("utf-8", "replace"), usedforsecurity=False).digest()
+    return int.from_bytes(digest[:8], "little", signed=True)
+
+
+def file_size(path: str) -> int | None:
+    """None if absent. Unlike `os.path.exists`, this does not pass off a denial as absence."""
+    try:
+        return os.stat(path).st_size
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def list_folder(path: str) -> list[str]:
+    try:
+        return sorted(os.listdir(path))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def read_plist(path: str) -> dict[str, Any]:
+    """The dictionary in a property list; empty if the file is absent or damaged."""
+    try:
+        with open(path, "rb") as file:
+            value = plistlib.load(file)
+    except (FileNotFoundError, NotADirectoryError, ValueError, ExpatError):
+        return {}
+    return value if isinstance(value, dict) else {}
