@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from apple_mail_bridge.message.visible import clean_line
+
 Code = Literal[
     # The caller can fix these by changing the call.
     "invalid_argument",
@@ -38,3 +40,12 @@ class MailError(Exception):
         self.code: Code = code
         self.message = message
         self.blocked = blocked
+
+
+def quoted(text: str) -> str:
+    """The caller's own text, made safe and short enough to repeat in a message."""
+    return f"'{clipped(clean_line(text[:1000]), 80)}'"
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"

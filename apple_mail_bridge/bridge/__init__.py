@@ -1,0 +1,1 @@
+"""Talking to Mail through fixed JXA programs. Needs Automation permission alone."""

@@ -1,0 +1,93 @@
+"""Between an envelope's fields and the fields that `jxa/fields.js` can read."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from apple_mail_bridge.message.addresses import Address, parse_address
+from apple_mail_bridge.message.headers import Headers
+from apple_mail_bridge.message.reader import Message
+from apple_mail_bridge.message.visible import clean_line
+from apple_mail_bridge.model import FLAG_COLOURS, Envelope
+from apple_mail_bridge.store.layout import message_id_hash
+
+_RECIPIENTS = ("to", "cc", "bcc")
+_SCRIPT_FIELDS = {
+    "subject": ("subject",),
+    "sender": ("sender",),
+    "unread": ("read",),
+    "flagged": ("flagged",),
+    "colour": ("flagged", "flagIndex"),
+    "answered": ("answered",),
+    "size": ("size",),
+    "message_id": ("messageId",),
+    **{name: (f"{name}Names", f"{name}Addresses") for name in _RECIPIENTS},
+    **dict.fromkeys(("bulk", "list_id", "references"), ("headers",)),
+    **dict.fromkeys(("has_attachment", "filenames"), ("filenames",)),
+    "body": ("source",),
+}
+# Mail gives these for one message at a time only.
+_NO_COLUMN = {"headers", "filenames", "source"}
+SUMMARY = ("subject", "sender", "unread", "colour", "message_id")
+
+_parse_sender = lru_cache(maxsize=4096)(parse_address)
+
+
+def script_fields(fields: Iterable[str]) -> list[str]:
+    return sorted({name for field in fields for name in _SCRIPT_FIELDS.get(field, ())})
+
+
+def column_fields(fields: Iterable[str]) -> list[str]:
+    return [name for name in script_fields(fields) if name not in _NO_COLUMN]
+
+
+def lacking(envelope: Envelope, fields: Iterable[str]) -> list[str]:
+    return script_fields(field for field in fields if getattr(envelope, field) is None)
+
+
+def source_bytes(text: str) -> bytes:
+    """Undo Mail's decoding of a source. Whether it uses Latin-1 or UTF-8 is not known."""
+    try:
+        return text.encode("latin-1")
+    except UnicodeEncodeError:
+        return text.encode(errors="replace")
+
+
+def absorb(envelope: Envelope, values: Mapping[str, Any]) -> None:
+    """Take over whatever a program read."""
+    if "subject" in values:
+        envelope.subject = clean_line(values["subject"])
+    if "sender" in values:
+        envelope.sender = _parse_sender(values["sender"])
+    if "read" in values:
+        envelope.unread = not values["read"]
+    if len(values) <= 5 and values.keys() <= {"id", "received", "subject", "sender", "read"}:
+        return  # The usual row of a large scan.
+    envelope.flagged = values.get("flagged", envelope.flagged)
+    envelope.answered = values.get("answered", envelope.answered)
+    envelope.size = values.get("size", envelope.size)
+    if envelope.flagged is False:
+        envelope.colour = ""
+    elif envelope.flagged and "flagIndex" in values:
+        # Exchange keeps no colour, and Mail shows such a flag as red.
+        envelope.colour = dict(enumerate(FLAG_COLOURS)).get(values["flagIndex"], FLAG_COLOURS[0])
+    if "messageId" in values:
+        envelope.message_id = clean_line(values["messageId"]).strip("<>")
+        envelope.message_hash = message_id_hash(envelope.message_id)
+    for field in _RECIPIENTS:
+        names, addresses = values.get(f"{field}Names"), values.get(f"{field}Addresses")
+        if names is not None and addresses is not None and len(names) == len(addresses):
+            pairs = zip(names, addresses, strict=True)
+            people = [Address(clean_line(n or ""), clean_line(a or "")) for n, a in pairs]
+            setattr(envelope, field, people)
+    if values.get("filenames") is not None:
+        envelope.filenames = [clean_line(name or "") for name in values["filenames"]]
+        envelope.has_attachment = bool(envelope.filenames)
+    if values.get("headers"):
+        headers = Headers(source_bytes(values["headers"]))
+        envelope.bulk, envelope.list_id = headers.is_bulk, headers.list_id
+        envelope.references = headers.references
+    if values.get("source"):
+        message = Message(source_bytes(values["source"]))
+        if (text := message.search_text()) or not message.body().missing:
+            envelope.body = text

@@ -1,0 +1,80 @@
+"""Runs the fixed programs in `jxa/` behind the guard, with their arguments as inert JSON."""
+
+import json
+import time
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from apple_mail_bridge.bridge import failures, osascript
+from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.model import Account, Mailbox
+from apple_mail_bridge.roles import ROLE_BY_NAME, ROLE_PARENTS
+from apple_mail_bridge.settings import Settings, check_admission
+
+_PACKAGE = Path(__file__).parents[1]
+# Inside the package when installed from a wheel, beside it in a checkout.
+JXA_FOLDER = _PACKAGE / "jxa" if (_PACKAGE / "jxa").is_dir() else _PACKAGE.parent / "jxa"
+PRELUDE = ("guard", "fields")
+MOST_SELECTED = 20
+_START_UP_SECONDS = 0.2
+
+
+def program_text(name: str, settings: Settings, args: object, waited: float = 0.0) -> str:
+    policy = {
+        "accounts": settings.accounts,
+        "excluded": settings.excluded_mailboxes,
+        "roleNames": list(ROLE_BY_NAME.items()),
+        "roleParents": ROLE_PARENTS,
+        "mostSelected": MOST_SELECTED,
+    }
+    # Encoding twice gives an ASCII string literal, in which no character or key has any power.
+    literal = json.dumps(json.dumps({"policy": policy, "args": args, "waited": waited}))
+    return "\n".join([f"const INPUT = JSON.parse({literal});", *map(source, (*PRELUDE, name))])
+
+
+@cache
+def source(name: str) -> str:
+    return (JXA_FOLDER / f"{name}.js").read_text(encoding="ascii")
+
+
+class Bridge:
+    """Serves one call, and remembers what the guard last said of the accounts."""
+
+    def __init__(self, settings: Settings, budget: Budget) -> None:
+        self.settings = settings
+        self.budget = budget
+        self.accounts: dict[str, Account] = {}
+        self.blocked = False
+        self._unmatched: tuple[str, ...] = ()
+
+    async def run(self, name: str, **args: object) -> Any:
+        asked = time.monotonic()
+        async with osascript.turn(self.settings, self.budget) as lock:
+            program = program_text(name, self.settings, args, time.monotonic() - asked)
+            output = await osascript.run(self.settings, program, self.budget.left, lock)
+        try:
+            reply = json.loads(output)
+        except ValueError:
+            raise failures.from_number(failures.SCRIPT_ERROR) from None
+        self.budget.charge(reply["seconds"] + _START_UP_SECONDS - (time.monotonic() - asked))
+        if "errorNumber" in reply:
+            raise failures.from_number(reply["errorNumber"])
+        admission = reply["admission"]
+        check_admission(len(admission["accounts"]), admission["shared"])
+        self.accounts = {
+            a["id"]: Account(a["id"], a["name"] or "", tuple(a["addresses"]), a["enabled"])
+            for a in admission["accounts"]
+        }
+        self.blocked = admission["blocked"]
+        self._unmatched = tuple(admission["unmatched"])
+        return reply["result"]
+
+    def catalog(self, described: list[dict[str, Any]]) -> Catalog:
+        return Catalog(
+            tuple(self.accounts.values()),
+            tuple(Mailbox(box["account"], box["path"], box["role"]) for box in described),
+            restricted=self.settings.accounts is not None,
+            unmatched=self._unmatched,
+        )

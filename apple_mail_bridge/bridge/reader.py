@@ -1,0 +1,121 @@
+"""Answers the tools by script."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from apple_mail_bridge.bridge import facts, search
+from apple_mail_bridge.bridge.details import MARGIN_SECONDS, complete, target
+from apple_mail_bridge.bridge.opening import opened
+from apple_mail_bridge.bridge.programs import Bridge
+from apple_mail_bridge.bridge.scan import scan
+from apple_mail_bridge.bridge.thread import find_thread
+from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.ids import MessageId, stale
+from apple_mail_bridge.model import Envelope, Mailbox
+from apple_mail_bridge.query.terms import ANYWHERE, AllOf, AnyOf, Between, Node
+from apple_mail_bridge.reader import Count, Hits, Opened, Position, Tally, Thread
+
+_COUNT_SECONDS = 15.0
+_READ_SECONDS = 20.0
+_FOLLOW_SECONDS = 8.0
+
+
+class BridgeReader:
+    source = "bridge"
+
+    def __init__(self, bridge: Bridge) -> None:
+        self._bridge = bridge
+
+    async def catalog(self) -> Catalog:
+        reply = await self._bridge.run("catalog", mailboxes=True)
+        return self._bridge.catalog(reply["mailboxes"])
+
+    async def counts(self, mailboxes: Sequence[Mailbox]) -> list[Count]:
+        asked = [{"account": box.account_id, "path": box.path} for box in mailboxes]
+        counts = await self._bridge.run("counts", mailboxes=asked, seconds=_COUNT_SECONDS)
+        return [Count(count.get("total"), count.get("unread")) for count in counts]
+
+    async def search(self, node: Node, sort: str | None, limit: int, position: Position) -> Hits:
+        return await search.search(self._bridge, node, sort, limit, position)
+
+    async def tally(self, node: Node, group_by: str | None) -> Tally:
+        return await search.tally(self._bridge, node, group_by)
+
+    async def open(self, ids: Sequence[MessageId]) -> list[Opened | MailError]:
+        return [
+            found
+            if isinstance(found, MailError)
+            else await opened(self._bridge, found[0], found[1].get("source"))
+            for found in await self._look_up(ids, ["source"])
+        ]
+
+    async def thread(self, message_id: MessageId) -> Thread:
+        return await find_thread(self._bridge, await self.envelope(message_id))
+
+    async def envelope(self, message_id: MessageId) -> Envelope:
+        (found,) = await self._look_up([message_id], [])
+        if isinstance(found, MailError):
+            raise found
+        return found[0]
+
+    async def selection(self) -> list[MessageId]:
+        selected = await self._bridge.run("selection", fields=["received", "messageId"])
+        if not selected:
+            raise MailError(
+                "nothing_selected",
+                "No message is selected in Mail: select one, or search for it.",
+                blocked=self._bridge.blocked,
+            )
+        envelopes = [self._envelope(values, values.get("received", 0), ()) for values in selected]
+        return [MessageId.of(e) for e in envelopes if e.message_hash is not None]
+
+    async def show(self, envelope: Envelope) -> None:
+        message = {**target(envelope, ()), "received": envelope.received}
+        if not await self._bridge.run("show", message=message):
+            raise stale(blocked=self._bridge.blocked)
+
+    async def _look_up(
+        self, ids: Sequence[MessageId], extra: list[str], *, follow: bool = True
+    ) -> list[tuple[Envelope, dict[str, Any]] | MailError]:
+        fields = [*facts.script_fields(facts.SUMMARY), *extra]
+        reply = await self._bridge.run(
+            "read",
+            messages=[{"id": i.number, "received": i.received, "fields": fields} for i in ids],
+            seconds=min(_READ_SECONDS, self._bridge.budget.left - MARGIN_SECONDS),
+            mailboxes=True,
+        )
+        boxes = self._bridge.catalog(reply["mailboxes"]).mailboxes
+        results: dict[MessageId, tuple[Envelope, dict[str, Any]] | MailError] = {}
+        for asked, values in zip(ids, reply["messages"], strict=False):
+            envelope = values and self._envelope(values, asked.received, boxes)
+            is_same = envelope and asked.fits(envelope)
+            results[asked] = (envelope, values) if is_same else stale(blocked=self._bridge.blocked)
+        lost = [asked for asked, result in results.items() if isinstance(result, MailError)]
+        if follow and lost and (moved := await self._follow(lost)):
+            found = await self._look_up(list(moved.values()), extra, follow=False)
+            results.update(zip(moved, found, strict=False))
+        return [results[asked] for asked in ids[: len(reply["messages"])]]
+
+    async def _follow(self, lost: list[MessageId]) -> dict[MessageId, MessageId]:
+        """Look for moved messages by their time of arrival, which is a quick column."""
+        if self._bridge.budget.left < _FOLLOW_SECONDS + 3 * MARGIN_SECONDS:
+            return {}
+        times = [asked.received for asked in lost]
+        moments = AnyOf(tuple(Between("received", time, time + 1) for time in times))
+        node = AllOf((ANYWHERE, Between("received", min(times), max(times) + 1), moments))
+        found = await scan(self._bridge, node, seconds=_FOLLOW_SECONDS)
+        reached = await complete(self._bridge, found.candidates, ["message_id"], _FOLLOW_SECONDS)
+        if found.next_key is not None or len(reached) < len(found.candidates):
+            return {}
+        followed = {asked: asked.follow(found.candidates) for asked in lost}
+        return {asked: MessageId.of(now) for asked, now in followed.items() if now}
+
+    def _envelope(
+        self, values: dict[str, Any], received: int, boxes: Sequence[Mailbox]
+    ) -> Envelope:
+        place = (values["account"], values["path"])
+        box = next((b for b in boxes if (b.account_id, b.path) == place), Mailbox(*place))
+        envelope = Envelope(values["id"], received, self._bridge.accounts[box.account_id], [box])
+        facts.absorb(envelope, values)
+        return envelope

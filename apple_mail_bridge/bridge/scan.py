@@ -1,0 +1,135 @@
+"""One pass of `jxa/scan.js` over the mailboxes that a query can match in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from apple_mail_bridge.bridge import facts
+from apple_mail_bridge.bridge.details import MARGIN_SECONDS
+from apple_mail_bridge.bridge.programs import Bridge
+from apple_mail_bridge.catalog import ROLE_ALIASES
+from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.query.binding import LEFT_OUT_UNLESS_NAMED, bind, is_anywhere
+from apple_mail_bridge.query.matching import Matcher, fields_needed, matcher
+from apple_mail_bridge.query.terms import AnyOf, Between, Is, Named, Node, Not, required, terms
+from apple_mail_bridge.reader import Coverage, Stop
+from apple_mail_bridge.roles import name_key
+
+PLAIN_FIELDS = ("subject", "sender")
+SCAN_SECONDS = 20.0
+_FILTERS: dict[Node, tuple[str, bool]] = {
+    Is("unread"): ("read", False),
+    Not(Is("unread")): ("read", True),
+    Is("flagged"): ("flagged", True),
+    Not(Is("flagged")): ("flagged", False),
+}
+
+
+@dataclass
+class Scan:
+    # Every envelope that the query does not rule out.
+    candidates: list[Envelope]
+    matches: Matcher
+    fields: set[str]
+    coverage: Coverage
+    # The key of the first mailbox that was not reached.
+    next_key: int | None
+
+
+async def scan(
+    bridge: Bridge,
+    node: Node,
+    *,
+    keys: tuple[int, int | None] = (0, None),
+    columns: Iterable[str] = (),
+    page: dict[str, Any] | None = None,
+    seconds: float = SCAN_SECONDS,
+) -> Scan:
+    fields = fields_needed(node, PLAIN_FIELDS)
+    if "category" in fields:
+        raise MailError(
+            "unavailable",
+            "Mail's scripting does not give categories: grant Full Disk Access (see diagnose), "
+            "or use is:bulk.",
+        )
+    narrowing, is_whole_query = _narrowing(node)
+    reply = await bridge.run(
+        "scan",
+        **narrowing,
+        **{"from": keys[0], "to": keys[1]},
+        seconds=seconds,
+        lastSecond=bridge.budget.left - 2 * MARGIN_SECONDS,
+        columns=facts.column_fields([*fields, *columns]),
+        page=page if is_whole_query else None,
+    )
+    coverage = Coverage(bridge.catalog(reply["mailboxes"]))
+    matches = matcher(bind(node, coverage.catalog), PLAIN_FIELDS)
+    envelopes = _envelopes(bridge, reply, coverage)
+    candidates = [envelope for envelope in envelopes if matches(envelope) is not False]
+    return Scan(candidates, matches, fields, coverage, reply["next"])
+
+
+def _narrowing(node: Node) -> tuple[dict[str, Any], bool]:
+    """What the program can apply by itself, and whether that is all of the query."""
+    mailbox_terms = [t for t, _ in terms(node) if isinstance(t, Named) and t.kind == "mailbox"]
+    narrowing: dict[str, Any] = {
+        "accounts": None,
+        "within": None,
+        "named": _keys(mailbox_terms),
+        "leftOut": [] if any(map(is_anywhere, mailbox_terms)) else LEFT_OUT_UNLESS_NAMED,
+        "filter": {},
+    }
+    bounds = narrowing["filter"]
+    is_whole_query = True
+    for part in required(node):
+        options = part.parts if isinstance(part, AnyOf) else (part,)
+        named = [o for o in options if isinstance(o, Named) and not is_anywhere(o)]
+        if len(named) == len(options) and len({option.kind for option in named}) == 1:
+            narrowing["accounts" if named[0].kind == "account" else "within"] = _keys(named)
+        elif isinstance(part, Between) and part.field == "received":
+            if part.low is not None:
+                bounds["since"] = max(part.low, bounds.get("since", part.low))
+            if part.high is not None:
+                bounds["before"] = min(part.high, bounds.get("before", part.high))
+        elif part in _FILTERS:
+            bounds.update([_FILTERS[part]])
+        elif not is_anywhere(part):
+            is_whole_query = False
+    return narrowing, is_whole_query
+
+
+def _keys(named: list[Named]) -> list[str]:
+    keys = [name_key(term.name) for term in named]
+    return keys + [ROLE_ALIASES[key] for key in keys if key in ROLE_ALIASES]
+
+
+def _envelopes(bridge: Bridge, reply: dict[str, Any], coverage: Coverage) -> Iterable[Envelope]:
+    boxes = coverage.catalog.mailboxes
+    by_number: dict[int, Envelope] = {}
+    skipped = []
+    for entry in reply["scanned"]:
+        box = boxes[entry["mailbox"]]
+        account = bridge.accounts[box.account_id]
+        if entry.get("skipped") == "folder":
+            coverage.not_searched["folders_holding_only_mailboxes"] += 1
+        elif "skipped" in entry:
+            coverage.not_searched[f"mailboxes_{entry['skipped']}"] += 1
+            skipped.append(f"{account.name}: {box.path}")
+        else:
+            coverage.scanned += entry["count"]
+            for row in zip(*entry["columns"].values(), strict=True):
+                values = dict(zip(entry["columns"], row, strict=True))
+                envelope = Envelope(values["id"], values["received"], account, [box])
+                facts.absorb(by_number.setdefault(envelope.number, envelope), values)
+    for entry in reply["scanned"] + reply["members"]:
+        box = boxes[entry["mailbox"]]
+        for number in entry.get("also") or entry.get("ids") or ():
+            if (labelled := by_number.get(number)) and box not in labelled.mailboxes:
+                labelled.mailboxes.append(box)
+    for values in reply["page"]:
+        facts.absorb(by_number[values["id"]], values)
+    if skipped:
+        names = clipped(", ".join(skipped), 500)
+        coverage.stop = Stop("mailbox_skipped", f"Mail could not list {names}; try again later.")
+    return by_number.values()

@@ -1,0 +1,77 @@
+"""The accounts and mailboxes that exist for this process, and finding them by name."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from apple_mail_bridge.errors import MailError, clipped, quoted
+from apple_mail_bridge.model import Account, Mailbox
+from apple_mail_bridge.roles import name_key
+
+ROLE_ALIASES = {"spam": "junk", "bin": "trash", "draft": "drafts"}
+
+
+@dataclass(frozen=True)
+class Catalog:
+    accounts: tuple[Account, ...]
+    mailboxes: tuple[Mailbox, ...]
+    # Whether an allowlist is in force, and those of its entries that name no account.
+    restricted: bool = False
+    unmatched: tuple[str, ...] = ()
+
+    @property
+    def addresses(self) -> list[str]:
+        return [address for account in self.accounts for address in account.addresses]
+
+    @property
+    def unmatched_warning(self) -> str:
+        return f"No account fits {_listed(self.unmatched)} in APPLE_MAIL_ACCOUNTS: check for typos."
+
+    def account(self, name: str) -> Account:
+        key = name_key(name)
+        found = [a for a in self.accounts if key == name_key(a.id)] or [
+            a for a in self.accounts if key in map(name_key, (a.name, *a.addresses))
+        ]
+        if len(found) > 1:
+            ids = _listed(account.id for account in found)
+            raise MailError("unknown_account", f"Several accounts fit: give one id of {ids}.")
+        if not found:
+            names = _listed(account.name for account in self.accounts)
+            raise MailError(
+                "unknown_account",
+                f"There is no such account: use one of {names}.",
+                blocked=self.restricted,
+            )
+        return found[0]
+
+    def only(self, account: Account) -> "Catalog":
+        return replace(self, accounts=(account,), mailboxes=tuple(self.mailboxes_of(account)))
+
+    def mailboxes_of(self, account: Account) -> list[Mailbox]:
+        return [box for box in self.mailboxes if box.account_id == account.id]
+
+    def named(self, name: str, *, optional: bool = False) -> list[Mailbox]:
+        """The mailboxes with this role or path, or else with this last name if it is unique."""
+        key = name_key(name)
+        role = ROLE_ALIASES.get(key, key)
+        by_path = [box for box in self.mailboxes if name_key(box.path) == key]
+        # Where spelling alone tells two mailboxes of an account apart, it counts.
+        exact = {box.account_id for box in by_path if box.path == name}
+        by_path = [box for box in by_path if box.path == name or box.account_id not in exact]
+        by_role = [box for box in self.mailboxes if box.role == role]
+        if found := list(dict.fromkeys(by_role + by_path)):
+            return found
+        found = [box for box in self.mailboxes if name_key(box.path.rpartition("/")[2]) == key]
+        if len({name_key(box.path) for box in found}) > 1:
+            paths = _listed(box.path for box in found)
+            raise MailError("unknown_mailbox", f"Several mailboxes fit: give one path of {paths}.")
+        if found or optional:
+            return found
+        paths_by_key = {name_key(box.path): box.path for box in self.mailboxes}
+        close = [paths_by_key[k] for k in difflib.get_close_matches(key, paths_by_key)]
+        advice = f"try {_listed(close)}" if close else "list_mailboxes gives the paths"
+        raise MailError("unknown_mailbox", f"There is no such mailbox: {advice}.")
+
+
+def _listed(names: Iterable[str]) -> str:
+    return clipped(", ".join(map(quoted, dict.fromkeys(names))), 1000)

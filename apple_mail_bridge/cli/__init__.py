@@ -1,0 +1,1 @@
+"""The command line: every tool as a command, readable on a terminal."""

@@ -1,0 +1,82 @@
+"""The command line's grammar, made from the tools' definitions."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.message.visible import clean_line
+from apple_mail_bridge.toolkit.definition import Param, Tool
+from apple_mail_bridge.toolkit.dispatch import registered_tools
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise MailError("invalid_argument", f"{clipped(clean_line(message), 400)}; see --help.")
+
+
+def parse_options(words: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
+    """The options that may stand anywhere, and the words that are left for a command."""
+    parser = _Parser(add_help=False, allow_abbrev=False)
+    _add_options(parser)
+    return parser.parse_known_args(words)
+
+
+def parse_command(words: Sequence[str]) -> tuple[Tool, dict[str, Any]]:
+    tools = registered_tools().values()
+    tool = next((t for t in tools if words[0] in (t.command, t.name)), None)
+    if tool is None:
+        _overview().parse_args(words[:1])
+        raise MailError("invalid_argument", "A command must come first; see --help.")
+    parser = _Parser(
+        prog=f"apple-mail-bridge {tool.command}", description=tool.description, allow_abbrev=False
+    )
+    for param in tool.params:
+        _add_param(parser, param)
+    # A word such as -from:x belongs to the query; with a space in it, argparse lets it be.
+    shielded = [f" {w}" if w[:1] == "-" and w[:2] != "--" and w != "-h" else w for w in words[1:]]
+    given = vars(parser.parse_intermixed_args(shielded))
+    for param in tool.params:
+        if param.positional and param.free_text:
+            given[param.name] = " ".join(word.strip() for word in given[param.name])
+    return tool, given
+
+
+def _add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--json", action="store_true", help="print the reply as the MCP tool gives it")
+    add("--list-accounts", action="store_true", help="every account, whatever the allowlist")
+    add("--read-only", action="store_true", help="no write tool, whatever the variables say")
+    add("--version", action="store_true", help="print the version and commit")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--demo", action="store_true", help="use a simulated Mail with sample mail")
+    add("--demo-home", type=Path, metavar="DIR", help="simulate Mail on the store in DIR")
+    add("--demo-mail", type=Path, metavar="PATH", help="simulate Mail on .eml, .emlx or mbox mail")
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="apple-mail-bridge",
+        description="Apple Mail for agents. Without a command, serves MCP on stdio.",
+    )
+    _add_options(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for tool in registered_tools().values():
+        commands.add_parser(tool.command, help=tool.title)
+    return parser
+
+
+def _add_param(parser: argparse.ArgumentParser, param: Param) -> None:
+    """Values stay text: the same code checks them here as over MCP."""
+    description = " ".join([param.description, *(f"[{c}]" for c in param.choices)])
+    flag = f"--{param.name.replace('_', '-')}"
+    if param.positional and (param.free_text or param.kind == "array"):
+        parser.add_argument(param.name, nargs="+" if param.required else "*", help=description)
+    elif param.positional:
+        parser.add_argument(param.name, nargs=None if param.required else "?", help=description)
+    elif param.kind == "boolean":
+        parser.add_argument(flag, action=argparse.BooleanOptionalAction, help=description)
+    else:
+        action = "append" if param.kind == "array" else "store"
+        parser.add_argument(flag, action=action, help=description)

@@ -1,0 +1,64 @@
+"""The ids handed to callers.
+
+Mail's own number changes on a move, and may name other mail once Mail rebuilds its index. So an
+id also holds the time of arrival and part of the Message-ID's hash: they prove that a number
+still means the same message, and find the message again when it does not.
+"""
+
+import base64
+import re
+from typing import NamedTuple
+
+from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.model import Envelope
+
+SELECTED = "selected"
+_CHECK_BITS = 26
+_TIME_BITS = 34
+_EARLIEST = -(1 << 31)
+_DIGITS = "0123456789abcdefghijklmnopqrstuv"
+_FORM = re.compile(f"[{_DIGITS}]{{13,22}}")
+
+
+class MessageId(NamedTuple):
+    number: int
+    received: int
+    check: int
+
+    @classmethod
+    def of(cls, envelope: Envelope) -> "MessageId":
+        assert envelope.message_hash is not None
+        received = (envelope.received - _EARLIEST) % (1 << _TIME_BITS) + _EARLIEST
+        return cls(envelope.number, received, envelope.message_hash % (1 << _CHECK_BITS))
+
+    @classmethod
+    def parse(cls, text: str) -> "MessageId":
+        if not _FORM.fullmatch(digits := text.strip().lower()):
+            raise MailError(
+                "invalid_argument",
+                f"{quoted(text)} is not a message id: use one from search_messages, unchanged.",
+            )
+        rest, check = divmod(int(digits, 32), 1 << _CHECK_BITS)
+        number, time = divmod(rest, 1 << _TIME_BITS)
+        return cls(number, time + _EARLIEST, check)
+
+    def __str__(self) -> str:
+        packed = (self.number << _TIME_BITS | self.received - _EARLIEST) << _CHECK_BITS | self.check
+        return base64.b32hexencode(packed.to_bytes(15)).decode().lower().lstrip("0").zfill(13)
+
+    def fits(self, envelope: Envelope) -> bool:
+        """Whether `envelope` is this message, under whatever number."""
+        return envelope.message_hash is not None and MessageId.of(envelope)[1:] == self[1:]
+
+    def follow(self, candidates: list[Envelope]) -> Envelope | None:
+        """Where the message went, if that is beyond doubt."""
+        fitting = [envelope for envelope in candidates if self.fits(envelope)]
+        return fitting[0] if self.check and len(fitting) == 1 else None
+
+
+def stale(*, blocked: bool = False) -> MailError:
+    return MailError(
+        "stale_id",
+        "No message has this id now: it was deleted or moved, so search for it again.",
+        blocked=blocked,
+    )

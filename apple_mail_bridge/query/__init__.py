@@ -1,0 +1,1 @@
+"""The query language: parsing, text folding and matching."""

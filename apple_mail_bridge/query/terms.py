@@ -1,0 +1,118 @@
+"""What a query is made of."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from apple_mail_bridge.model import Mailbox
+
+
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    parts: tuple["Node", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    parts: tuple["Node", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    part: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Folded words that stand next to each other. `field` is None for a plain word."""
+
+    field: Literal["subject", "body", "filenames"] | None
+    words: tuple[str, ...]
+    form: Literal["inflected", "exact", "prefix"]
+
+
+@dataclass(frozen=True, slots=True)
+class Party:
+    """Folded pieces that one name and address must all contain."""
+
+    field: Literal["sender", "to", "cc", "bcc"]
+    pieces: tuple[str, ...]
+
+    def matches(self, folded_party: str) -> bool:
+        return all(piece in folded_party for piece in self.pieces)
+
+
+@dataclass(frozen=True, slots=True)
+class InList:
+    piece: str
+
+
+@dataclass(frozen=True, slots=True)
+class Is:
+    field: Literal["unread", "flagged", "answered", "bulk", "has_attachment"]
+
+
+@dataclass(frozen=True, slots=True)
+class Equals:
+    field: Literal["colour", "category", "message_id"]
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Between:
+    """`low <= field < high`; None is no bound."""
+
+    field: Literal["received", "size"]
+    low: int | None
+    high: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """An account or mailbox as the user named it. Binding turns it into `InMailboxes`."""
+
+    kind: Literal["account", "mailbox"]
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class InMailboxes:
+    mailboxes: frozenset[Mailbox]
+
+
+Term = Words | Party | InList | Is | Equals | Between | Named | InMailboxes
+Node = AllOf | AnyOf | Not | Term
+
+EVERYTHING = AllOf(())
+NOTHING = AnyOf(())
+ANYWHERE = Named("mailbox", "anywhere")
+
+
+def terms(node: Node, positive: bool = True) -> Iterator[tuple[Term, bool]]:
+    """Each term, and whether it is asked for rather than ruled out."""
+    if isinstance(node, AllOf | AnyOf):
+        for part in node.parts:
+            yield from terms(part, positive)
+    elif isinstance(node, Not):
+        yield from terms(node.part, not positive)
+    else:
+        yield node, positive
+
+
+def required(node: Node) -> list[Node]:
+    """The parts that every match satisfies."""
+    if isinstance(node, AllOf):
+        return [inner for part in node.parts for inner in required(part)]
+    return [node]
+
+
+def rewrite(node: Node, replace: Callable[[Term], Node]) -> Node:
+    if isinstance(node, AllOf | AnyOf):
+        return type(node)(tuple(rewrite(part, replace) for part in node.parts))
+    if isinstance(node, Not):
+        return Not(rewrite(node.part, replace))
+    return replace(node)
+
+
+def wanted_words(node: Node) -> list[Words]:
+    return [term for term, positive in terms(node) if positive and isinstance(term, Words)]

@@ -1,0 +1,91 @@
+"""What the environment variables say. A doubtful value stops the program from starting."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.roles import name_key
+
+_ACCOUNT = re.compile(
+    r"local|[^\s@<>;\"']+@[^\s@<>;\"']+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+)
+_UNFILLED = re.compile(r"\$\{.*\}")
+_SWITCH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    simulated: bool
+    # Both hold `name_key` forms. None admits every account.
+    accounts: tuple[str, ...] | None
+    excluded_mailboxes: tuple[str, ...]
+    audit_log: Path
+    use_index: bool
+
+    @property
+    def support_folder(self) -> Path:
+        return self.home / "Library/Application Support/apple-mail-bridge"
+
+
+def load_settings(environ: Mapping[str, str], demo_home: Path | None = None) -> Settings:
+    home = demo_home or Path.home()
+    audit_log = _optional(environ, "APPLE_MAIL_AUDIT_LOG")
+    excluded = _entries(_optional(environ, "APPLE_MAIL_EXCLUDE_MAILBOXES"))
+    return Settings(
+        home=home,
+        simulated=demo_home is not None,
+        accounts=_allowlist(environ.get("APPLE_MAIL_ACCOUNTS", "all")),
+        excluded_mailboxes=tuple(entry.strip("/") for entry in excluded),
+        audit_log=Path(audit_log or home / "Library/Logs/apple-mail-mcp/audit.log").expanduser(),
+        use_index=_switch(environ, "APPLE_MAIL_INDEX", default=True),
+    )
+
+
+def _optional(environ: Mapping[str, str], name: str) -> str:
+    """Claude Desktop leaves the placeholder in place for an option that has no value."""
+    value = environ.get(name, "").strip()
+    return "" if _UNFILLED.fullmatch(value) else value
+
+
+def _entries(value: str) -> tuple[str, ...]:
+    return tuple(key for entry in value.split(",") if (key := name_key(entry)))
+
+
+def _switch(environ: Mapping[str, str], name: str, *, default: bool) -> bool:
+    value = _optional(environ, name).lower()
+    if value and value not in _SWITCH:
+        raise MailError("bad_settings", f"{name} is {quoted(value)}: set it to 1 or 0.")
+    return _SWITCH.get(value, default)
+
+
+def _allowlist(value: str) -> tuple[str, ...] | None:
+    entries = _entries(value)
+    if entries == ("all",):
+        return None
+    wrong = [e for e in entries if not _ACCOUNT.fullmatch(e) or _UNFILLED.search(e)]
+    if wrong or not entries:
+        raise MailError(
+            "bad_settings",
+            f"APPLE_MAIL_ACCOUNTS {f'holds {quoted(wrong[0])}' if wrong else 'is empty'}: set it "
+            "to 'all', or to comma-separated addresses or ids from --list-accounts, or 'local'.",
+        )
+    return entries
+
+
+def check_admission(admitted: int, shared: list[str]) -> None:
+    """Refuse an allowlist that is ambiguous or admits nothing, rather than answer emptily."""
+    if shared:
+        raise MailError(
+            "bad_settings",
+            f"Two accounts share {quoted(shared[0])}, so it admits neither: put the account's id "
+            "in APPLE_MAIL_ACCOUNTS instead (--list-accounts shows the ids).",
+        )
+    if not admitted:
+        raise MailError(
+            "bad_settings",
+            "APPLE_MAIL_ACCOUNTS names none of Mail's accounts: --list-accounts shows them.",
+            blocked=True,
+        )

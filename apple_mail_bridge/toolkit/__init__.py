@@ -1,0 +1,1 @@
+"""What the tools share: definitions, arguments, replies, paging and dispatch."""

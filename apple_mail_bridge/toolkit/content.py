@@ -1,0 +1,62 @@
+"""How an opened message looks in a reply."""
+
+from dataclasses import asdict
+from urllib.parse import quote
+
+from apple_mail_bridge.errors import clipped
+from apple_mail_bridge.message.reader import Body
+from apple_mail_bridge.reader import Opened
+from apple_mail_bridge.toolkit.definition import Reply
+from apple_mail_bridge.toolkit.paging import byte_size
+from apple_mail_bridge.toolkit.replies import NAME_CHARS, person
+
+_LIST_BYTES = 2000
+_ATTACHMENT_LIST_BYTES = 5000
+MESSAGE_ID_CHARS = 500
+
+
+def link(message_id: str) -> str | None:
+    is_usable = 0 < len(message_id) <= MESSAGE_ID_CHARS
+    return f"message://%3C{quote(message_id, safe='@')}%3E" if is_usable else None
+
+
+def recipients(opened: Opened, *fields: str) -> Reply:
+    reply: Reply = {}
+    for field in fields:
+        known = getattr(opened.envelope, field) or []
+        people = opened.message.headers.addresses(field) if opened.message else known
+        reply |= _bounded(field, [person(address) for address in people], _LIST_BYTES)
+    return reply
+
+
+def attachments(opened: Opened) -> Reply:
+    listed = [
+        {**asdict(a), "name": clipped(a.name, 2 * NAME_CHARS), "type": clipped(a.type, NAME_CHARS)}
+        for a in opened.attachments
+    ]
+    return _bounded("attachments", listed, _ATTACHMENT_LIST_BYTES)
+
+
+def body_of(opened: Opened) -> Body:
+    if opened.message is None:
+        return Body("", [], hidden=False, missing=True, truncated=False)
+    return opened.message.body()
+
+
+def caveats(opened: Opened, body: Body) -> Reply:
+    """Every way in which the text differs from the whole message."""
+    applying = {
+        "body_not_downloaded": body.missing,
+        "hidden_text_dropped": body.hidden,
+        "too_large_to_read_whole": body.truncated,
+        "hidden_text_unchecked": opened.text_only,
+    }
+    return {name: True for name, applies in applying.items() if applies}
+
+
+def _bounded(name: str, items: list[object] | list[str] | list[Reply], room: int) -> Reply:
+    for count, item in enumerate(items):
+        room -= byte_size(item) + 1
+        if room < 0:
+            return {name: items[:count], f"{name}_not_shown": len(items) - count}
+    return {name: items}

@@ -1,0 +1,61 @@
+"""The one definition of an operation, from which its MCP tool and its command both come."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Reply = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    kind: Literal["string", "integer", "boolean", "array"]
+    description: str
+    default: Any = None
+    required: bool = False
+    choices: tuple[str, ...] = ()
+    # The least and most: of an integer, or of an array's length.
+    bounds: tuple[int, int] = (0, 10**9)
+    # In free text, "null" is a word like any other.
+    free_text: bool = False
+    # Whether the command takes it without a flag.
+    positional: bool = False
+
+    def schema(self) -> dict[str, Any]:
+        """Flat, without unions, defaults or bounds, which hosts drop or misread."""
+        schema: dict[str, Any] = {"type": self.kind}
+        if self.kind == "array":
+            schema["items"] = {"type": "string"}
+        if self.choices:
+            schema["enum"] = list(self.choices)
+        if self.description:
+            schema["description"] = self.description
+        return schema
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    command: str
+    title: str
+    description: str
+    params: tuple[Param, ...]
+    # Takes the `Call`, then the arguments by name.
+    run: Callable[..., Awaitable[Reply]]
+    read_only: bool = True
+    destructive: bool = False
+    idempotent: bool = True
+    # Whether the reply holds text that strangers wrote.
+    untrusted: bool = False
+    # The fields that a terminal shows of each row; all of them if empty.
+    columns: tuple[str, ...] = ()
+
+    def input_schema(self) -> dict[str, Any]:
+        schema: dict[str, Any] = {
+            "type": "object",
+            "properties": {param.name: param.schema() for param in self.params},
+        }
+        if required := [param.name for param in self.params if param.required]:
+            schema["required"] = required
+        return schema

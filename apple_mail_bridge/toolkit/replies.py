@@ -1,0 +1,59 @@
+"""How envelopes and coverage look in a reply."""
+
+from collections.abc import Sequence
+
+from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.message.addresses import Address
+from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.query.dates import iso
+from apple_mail_bridge.reader import Coverage
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Reply
+
+# A sender chooses these lengths, and must not be able to fill a reply with them.
+SUBJECT_CHARS = 300
+NAME_CHARS = 120
+ADDRESS_CHARS = 254
+MOST_MAILBOXES = 20
+
+
+def summary(envelope: Envelope) -> Reply:
+    reply: Reply = {
+        "id": str(MessageId.of(envelope)),
+        "account": envelope.account.name,
+        "mailboxes": [box.path for box in envelope.mailboxes[:MOST_MAILBOXES]],
+        "subject": clipped(envelope.subject or "", SUBJECT_CHARS),
+        "from": person(envelope.sender) if envelope.sender else "",
+        "date": iso(envelope.received),
+        "unread": envelope.unread,
+    }
+    if envelope.colour or envelope.flagged:
+        reply["flag"] = envelope.colour or "unknown"
+    return reply
+
+
+def person(address: Address) -> str:
+    """The name is cut by itself, so that a long one cannot push the address out of sight."""
+    if len(address.name) > NAME_CHARS or len(address.address) > ADDRESS_CHARS:
+        name, rest = clipped(address.name, NAME_CHARS), clipped(address.address, ADDRESS_CHARS)
+        address = Address(name, rest)
+    return str(address)
+
+
+def coverage_fields(call: Call, coverage: Coverage, query_note: str = "") -> Reply:
+    reply: Reply = {"scanned": coverage.scanned, "source": call.reader.source}
+    if not_searched := {reason: n for reason, n in coverage.not_searched.items() if n}:
+        reply["not_searched"] = not_searched
+    if note := f"{query_note} {coverage.note}".strip():
+        reply["note"] = note
+    return reply
+
+
+def error_fields(error: MailError) -> Reply:
+    return {"error": error.code, "message": error.message}
+
+
+def audit_messages(call: Call, messages: Sequence[Reply]) -> None:
+    call.audit.ids = [message["id"] for message in messages]
+    call.audit.count = sum("error" not in message for message in messages)

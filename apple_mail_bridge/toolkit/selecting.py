@@ -1,0 +1,68 @@
+"""The arguments by which tools select mail: a query with filters, or ids."""
+
+from collections.abc import Sequence
+
+from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.ids import SELECTED, MessageId
+from apple_mail_bridge.query import dates
+from apple_mail_bridge.query.binding import is_anywhere
+from apple_mail_bridge.query.parser import Query, parse
+from apple_mail_bridge.query.terms import AllOf, Between, Is, Named, Node, required
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Param
+
+ACCOUNT = Param("account", "string", "Address, name or id. Default: all")
+MAILBOX = Param("mailbox", "string", "Path, or inbox|sent|drafts|archive|junk|trash")
+SINCE = Param("since", "string", "YYYY-MM-DD or ISO time, inclusive")
+UNTIL = Param("until", "string", "As since")
+ID = Param("id", "string", "A message id, or 'selected'", required=True, positional=True)
+
+
+def query_param(description: str) -> Param:
+    return Param("query", "string", description, default="", free_text=True, positional=True)
+
+
+def build_query(
+    query: str,
+    account: str | None = None,
+    mailbox: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    unread_only: bool = False,
+) -> Query:
+    parsed = parse(query)
+    parts: list[Node] = [parsed.node]
+    if account:
+        parts.append(Named("account", account))
+    if mailbox:
+        parts.append(Named("mailbox", mailbox))
+    if since or until:
+        low = dates.span(since)[0] if since else None
+        high = dates.span(until)[1] if until else None
+        if low is not None and high is not None and low >= high:
+            raise MailError("invalid_argument", "since is later than until: swap them.")
+        parts.append(Between("received", low, high))
+    if unread_only:
+        parts.append(Is("unread"))
+    return Query(AllOf(tuple(parts)), parsed.note)
+
+
+def audit_scope(call: Call, node: Node, catalog: Catalog) -> None:
+    """Log the account and mailbox that were asked for, as Mail names them."""
+    for part in required(node):
+        if isinstance(part, Named) and part.kind == "account":
+            call.audit.account = catalog.account(part.name).id
+        elif isinstance(part, Named) and not is_anywhere(part):
+            box = catalog.named(part.name)[0]
+            call.audit.mailbox = box.role or box.path
+
+
+async def message_ids(call: Call, texts: Sequence[str]) -> list[MessageId]:
+    ids: list[MessageId] = []
+    for text in texts:
+        is_selection = text.strip().lower() == SELECTED
+        ids += await call.scripted.selection() if is_selection else [MessageId.parse(text)]
+    ids = list(dict.fromkeys(ids))
+    call.audit.ids = [str(message_id) for message_id in ids]
+    return ids

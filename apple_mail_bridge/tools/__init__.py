@@ -1,0 +1,1 @@
+"""The operations. Each module defines one `TOOL`, which is its MCP tool and its command."""

@@ -1,0 +1,65 @@
+import os
+import platform
+
+from apple_mail_bridge import audit
+from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.version import full_version
+
+_PROBE_SECONDS = 15.0
+
+
+async def diagnose(call: Call) -> Reply:
+    checks = [*await _check_bridge(call), _check_audit_log(call)]
+    system = f"macOS {release}" if (release := platform.mac_ver()[0]) else platform.system()
+    return {
+        "ok": all(check["ok"] for check in checks),
+        "checks": checks,
+        "version": full_version(),
+        "system": f"{system}, Python {platform.python_version()}",
+        "simulated": call.settings.simulated,
+        "source": call.reader.source,
+    }
+
+
+def _check(name: str, ok: bool, detail: str) -> Reply:
+    return {"check": name, "ok": ok, "detail": detail}
+
+
+async def _check_bridge(call: Call) -> list[Reply]:
+    call.budget = Budget(_PROBE_SECONDS)
+    try:
+        reply = await call.bridge.run("catalog", mailboxes=True, version=True)
+    except MailError as error:
+        name = "allowlist" if error.code == "bad_settings" else "automation"
+        return [_check(name, False, error.message)]
+    catalog = call.bridge.catalog(reply["mailboxes"])
+    count = len({box.account_id for box in catalog.mailboxes})
+    scope = f"{count} permitted" if catalog.restricted else f"No allowlist: all {count}"
+    detail = catalog.unmatched_warning if catalog.unmatched else f"{scope} accounts."
+    return [
+        _check("automation", True, f"Mail {reply['version']} answers."),
+        _check("allowlist", not catalog.unmatched, detail),
+    ]
+
+
+def _check_audit_log(call: Call) -> Reply:
+    path = call.settings.audit_log
+    try:
+        os.close(audit.open_log(path))
+    except OSError as error:
+        fix = "point APPLE_MAIL_AUDIT_LOG at a file that can be written"
+        return _check("audit_log", False, f"{path}: {error.strerror}; {fix}.")
+    return _check("audit_log", True, str(path))
+
+
+TOOL = Tool(
+    name="diagnose",
+    command="doctor",
+    title="Diagnose",
+    description="What works and what does not (permissions, allowlist, index), with the fix.",
+    params=(),
+    run=diagnose,
+)

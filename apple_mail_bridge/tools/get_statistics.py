@@ -1,0 +1,59 @@
+from typing import Any
+
+from apple_mail_bridge.errors import clipped
+from apple_mail_bridge.grouping import GROUPS
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import paging, replies, selecting
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def get_statistics(
+    call: Call, group_by: str | None, limit: int, cursor: str | None, **selection: Any
+) -> Reply:
+    query = selecting.build_query(**selection)
+    cursors = paging.Cursors("statistics", group_by, selection)
+    start = cursors.read(cursor).get("start", 0)
+    tally = await call.reader.tally(query.node, group_by)
+    selecting.audit_scope(call, query.node, tally.coverage.catalog)
+    call.audit.count = tally.count.total or 0
+    keys = sorted(tally.groups, reverse=group_by == "month")
+    if group_by != "month":
+        keys.sort(key=lambda key: -(tally.groups[key].total or 0))
+    rows = [
+        {"key": clipped(key, replies.ADDRESS_CHARS), "count": count, "unread": unread}
+        for key in keys[start : start + limit]
+        for count, unread in [tally.groups[key]]
+    ]
+    coverage = replies.coverage_fields(call, tally.coverage, query.note)
+
+    def page(count: int) -> Reply:
+        stop = paging.SIZE_LIMIT if count < len(rows) else paging.RESULT_LIMIT
+        has_more = start + count < len(keys)
+        ending = paging.ending(stop if has_more else None, cursors.write({"start": start + count}))
+        grouped = {"group_by": group_by, "groups": rows[:count], "group_count": len(keys)}
+        return {**tally.count._asdict(), **(grouped if group_by else {}), **ending, **coverage}
+
+    return paging.largest_fitting(len(rows), page)
+
+
+TOOL = Tool(
+    name="get_statistics",
+    command="stats",
+    title="Count mail",
+    description=(
+        "Exact total and unread counts for any query, optionally grouped: largest groups first, "
+        "or latest months. Fails rather than estimates."
+    ),
+    params=(
+        selecting.query_param("As in search_messages"),
+        Param("group_by", "string", "", choices=GROUPS),
+        selecting.ACCOUNT,
+        selecting.MAILBOX,
+        selecting.SINCE,
+        selecting.UNTIL,
+        Param("limit", "integer", "Groups, 1-200, default 25", default=25, bounds=(1, 200)),
+        paging.CURSOR,
+    ),
+    run=get_statistics,
+    untrusted=True,
+)

@@ -1,0 +1,29 @@
+from apple_mail_bridge.model import ON_MY_MAC
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Reply, Tool
+
+
+async def list_accounts(call: Call) -> Reply:
+    catalog = await call.reader.catalog()
+    reply: Reply = {
+        "accounts": [
+            {"name": account.name, "addresses": list(account.addresses), "id": account.id}
+            | ({} if account.enabled else {"enabled": False})
+            for account in catalog.accounts
+            if account != ON_MY_MAC or catalog.mailboxes_of(account)
+        ]
+    }
+    if catalog.unmatched:
+        reply["note"] = catalog.unmatched_warning
+    call.audit.count = len(reply["accounts"])
+    return {**reply, "source": call.reader.source}
+
+
+TOOL = Tool(
+    name="list_accounts",
+    command="accounts",
+    title="List accounts",
+    description="The mail accounts, with their addresses and ids.",
+    params=(),
+    run=list_accounts,
+)

@@ -1,0 +1,59 @@
+from apple_mail_bridge.model import Mailbox
+from apple_mail_bridge.reader import Stop
+from apple_mail_bridge.roles import ROLES, name_key
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import paging
+from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.toolkit.selecting import ACCOUNT
+
+_MOST_A_PAGE = 300
+_TIME_BUDGET = Stop("time_budget", "Counting is slow without the index; next_cursor gives more.")
+
+
+async def list_mailboxes(call: Call, account: str | None, cursor: str | None) -> Reply:
+    cursors = paging.Cursors("mailboxes", account)
+    start = cursors.read(cursor).get("start", 0)
+    catalog = await call.reader.catalog()
+    if account:
+        catalog = catalog.only(catalog.account(account))
+        call.audit.account = catalog.accounts[0].id
+    owned = [
+        (owner, box) for owner in catalog.accounts for box in _as_tree(catalog.mailboxes_of(owner))
+    ][start:]
+    counts = await call.reader.counts([box for _, box in owned[:_MOST_A_PAGE]])
+    rows = [
+        {"account": owner.name, "path": box.path, "role": box.role, **count._asdict()}
+        for (owner, box), count in zip(owned, counts, strict=False)
+    ]
+
+    def page(count: int) -> Reply:
+        stop = _TIME_BUDGET if count == len(rows) < _MOST_A_PAGE else paging.SIZE_LIMIT
+        next_cursor = cursors.write({"start": start + count})
+        ending = paging.ending(stop if count < len(owned) else None, next_cursor)
+        return {"mailboxes": rows[:count], **ending, "source": call.reader.source}
+
+    reply = paging.largest_fitting(len(rows), page)
+    call.audit.count = len(reply["mailboxes"])
+    return reply
+
+
+def _as_tree(boxes: list[Mailbox]) -> list[Mailbox]:
+    """Children follow their parent; special mailboxes come first."""
+    rank = {box.path: ROLES.index(box.role) for box in boxes if box.role in ROLES}
+
+    def place(box: Mailbox) -> list[tuple[int, str]]:
+        names = box.path.split("/")
+        paths = ["/".join(names[: depth + 1]) for depth in range(len(names))]
+        return [(rank.get(path, len(ROLES)), name_key(path)) for path in paths]
+
+    return sorted(boxes, key=place)
+
+
+TOOL = Tool(
+    name="list_mailboxes",
+    command="mailboxes",
+    title="List mailboxes",
+    description="Mailboxes by full path, with role, total and unread (null if Mail cannot say).",
+    params=(ACCOUNT, paging.CURSOR),
+    run=list_mailboxes,
+)

@@ -1,0 +1,24 @@
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import selecting
+from apple_mail_bridge.toolkit.definition import Reply, Tool
+
+
+async def open_in_mail(call: Call, id: str) -> Reply:
+    asked, *_ = await selecting.message_ids(call, [id])
+    envelope = await call.reader.envelope(asked)
+    call.audit.account = envelope.account.id
+    await call.scripted.show(envelope)
+    call.audit.count = 1
+    return {"id": str(MessageId.of(envelope)), "opened": True}
+
+
+TOOL = Tool(
+    name="open_in_mail",
+    command="open",
+    title="Show in Mail",
+    description="Show a message to the user in a Mail window. Mail may then mark it read.",
+    params=(selecting.ID,),
+    run=open_in_mail,
+    read_only=False,
+)

@@ -1,0 +1,8 @@
+// Lists the permitted mailboxes. The guard itself reports the accounts.
+
+function main(guard, args) {
+  return {
+    mailboxes: args.mailboxes ? guard.allMailboxes().map(guard.describe) : [],
+    version: args.version ? guard.version() : null,
+  };
+}

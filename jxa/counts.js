@@ -1,0 +1,26 @@
+// Counts the messages of each of `args.mailboxes`, until `args.seconds` have passed.
+
+function main(guard, args) {
+  const counts = [];
+  for (const { account, path } of args.mailboxes) {
+    if (counts.length > 0 && elapsed() > args.seconds) break;
+    const box = guard.mailboxes(account).find((other) => other.path === path);
+    counts.push(box ? count(box.reference, guard.hiddenIds(account)) : {});
+  }
+  return counts;
+}
+
+function count(mailbox, hidden) {
+  if (hidden.size === 0) {
+    return {
+      total: attempt(() => mailbox.messages.length),
+      unread: attempt(() => mailbox.unreadCount()),
+    };
+  }
+  // Mail's own counts would include the hidden messages.
+  const ids = attempt(() => mailbox.messages.id());
+  const read = attempt(() => mailbox.messages.readStatus());
+  if (!ids || !read || !sameItems(ids, mailbox.messages.id())) return {};
+  const visible = read.filter((_, i) => !hidden.has(ids[i]));
+  return { total: visible.length, unread: visible.filter((isRead) => !isRead).length };
+}

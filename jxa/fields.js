@@ -1,0 +1,60 @@
+// Reading messages' properties. Each reader works on one message, and on a mailbox's `messages`,
+// where it gives a whole column in one event.
+
+// Longer text is left unread or cut, so that one huge message cannot exhaust memory.
+const LARGEST_SOURCE = 30e6;
+const LONGEST_TEXT = 2e6;
+const LONGEST_LINE = 4000;
+
+const each = (value, convert) => (Array.isArray(value) ? value.map(convert) : convert(value));
+const unixTime = (date) => (date ? Math.floor(date.getTime() / 1000) : 0);
+const line = (text) => (text || "").slice(0, LONGEST_LINE);
+
+const FIELDS = {
+  received: (source) => each(source.dateReceived(), unixTime),
+  subject: (source) => each(source.subject(), line),
+  sender: (source) => each(source.sender(), line),
+  read: (source) => source.readStatus(),
+  flagged: (source) => source.flaggedStatus(),
+  flagIndex: (source) => source.flagIndex(),
+  answered: (source) => source.wasRepliedTo(),
+  size: (source) => source.messageSize(),
+  messageId: (source) => each(source.messageId(), line),
+  toNames: (source) => source.toRecipients.name(),
+  toAddresses: (source) => source.toRecipients.address(),
+  ccNames: (source) => source.ccRecipients.name(),
+  ccAddresses: (source) => source.ccRecipients.address(),
+  bccNames: (source) => source.bccRecipients.name(),
+  bccAddresses: (source) => source.bccRecipients.address(),
+  // The rest are for one message only.
+  headers: (message) => (message.allHeaders() || "").slice(0, LONGEST_TEXT),
+  filenames: (message) => message.mailAttachments.name(),
+  source(message) {
+    if (attempt(() => message.messageSize()) > LARGEST_SOURCE) return null;
+    const source = message.source();
+    return source && source.length <= LARGEST_SOURCE ? source : null;
+  },
+  content: (message) => (message.content() || "").slice(0, LONGEST_TEXT),
+  // Never `mimeType`, which always fails.
+  attachments: (message) =>
+    message.mailAttachments().map((attachment) => ({
+      id: attempt(() => attachment.id()),
+      name: attempt(() => attachment.name()),
+      size: attempt(() => attachment.fileSize()),
+      downloaded: attempt(() => attachment.downloaded()),
+    })),
+};
+
+// `found` comes from the guard. A field that Mail cannot give is left out.
+function readFields(found, names) {
+  const values = { id: found.id, account: found.account, path: found.path };
+  for (const name of names) values[name] = attempt(() => FIELDS[name](found.reference));
+  return values;
+}
+
+// Like `guard.find`, but null also if the id has passed to a message that came at another time.
+function findUnchanged(guard, target) {
+  const found = guard.find(target);
+  if (!found || target.received === undefined) return found;
+  return FIELDS.received(found.reference) === target.received ? found : null;
+}

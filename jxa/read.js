@@ -1,0 +1,17 @@
+// Reads fields of single messages, in order, until time or room runs out. A message that is gone
+// or forbidden gives null. `args.messages` are {id, account?, path?, received?, fields}.
+
+const LARGEST_REPLY = 30e6;
+
+function main(guard, args) {
+  const messages = [];
+  let size = 0;
+  for (const target of args.messages) {
+    if (messages.length > 0 && (elapsed() > args.seconds || size > LARGEST_REPLY)) break;
+    const found = findUnchanged(guard, target);
+    const values = found && readFields(found, target.fields);
+    if (values) size += (values.source || values.content || values.headers || "").length;
+    messages.push(values);
+  }
+  return { messages, mailboxes: args.mailboxes ? guard.allMailboxes().map(guard.describe) : [] };
+}
