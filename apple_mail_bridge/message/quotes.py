@@ -1,2 +1,152 @@
+"""Drop from each message of a thread what it merely quotes from an earlier one."""
+
+import re
+
+from apple_mail_bridge.message.attributions import introductions
+from apple_mail_bridge.message.said_before import Line, SaidBefore, read_lines
+
+_CONTEXT_CHARS = 80
+_LINES_AROUND_A_CHANGE = 2
+_WORDS_THAT_ARE_NO_ACCIDENT = 6
+_WORDS_IN_A_PASSAGE = 25
+_SIGNATURE_MARK = re.compile(r"--\s*$|_{10,}\s*$")
+_CONTACT_DETAIL = re.compile(r"\d{3}|@|\w\.[a-z]{2}|\|")
+
+
 def without_quotes(bodies: list[str]) -> list[str]:
-    return list(bodies)
+    """The bodies of one thread, oldest first, each without what an earlier one already says.
+
+    A dropped quotation that is answered below leaves its last few words as context.
+    """
+    said = SaidBefore()
+    results = []
+    for body in bodies:
+        lines = read_lines(body)
+        said.recognise(lines)
+        said.add(lines)
+        quoted = _marked_quotations(lines)
+        quoted |= _introduced_history(lines, quoted)
+        repeated = _repeated_paragraphs(lines, quoted)
+        results.append(_write(lines, quoted, repeated) if quoted or repeated else body)
+    return results
+
+
+def _marked_quotations(lines: list[Line]) -> set[int]:
+    quoted = {i for i, line in enumerate(lines) if line.depth and line.is_known}
+    for i, line in enumerate(lines):
+        if line.depth and line.words and not line.is_known:
+            quoted.difference_update(_neighbours(lines, i))
+        elif line.continues_a_line and not line.depth and i - 1 in quoted:
+            # Wrapping a quoted line can push its last words onto a line with no mark.
+            if len(line.words) > 2 or (i + 1 < len(lines) and lines[i + 1].depth):
+                quoted.add(i)
+    return quoted
+
+
+def _neighbours(lines: list[Line], changed: int) -> list[int]:
+    """The lines that belong to the same sentences as a changed one."""
+    found = []
+    for step in (-1, 1):
+        for i in range(changed + step, changed + step * (_LINES_AROUND_A_CHANGE + 1), step):
+            if (
+                not (0 <= i < len(lines) and lines[i].words)
+                or lines[i].depth != lines[changed].depth
+            ):
+                break
+            if lines[min(i, i - step)].content.endswith((".", "!", "?", ":", "。")):
+                break
+            found.append(i)
+    return found
+
+
+def _introduced_history(lines: list[Line], marked: set[int]) -> set[int]:
+    """Attributions and header blocks that lead into known text, and unmarked text after them."""
+    history: set[int] = set()
+    unmarked_from = len(lines)
+    for introduction, first in introductions(lines):
+        line = lines[first]
+        is_history = line.is_known and (line.opens_a_message or _is_in_a_known_stretch(line))
+        if first in marked or (is_history and not line.depth):
+            history.update(introduction, [first])
+            if not line.depth:
+                unmarked_from = min(unmarked_from, first)
+    for i in range(unmarked_from, len(lines)):
+        line = lines[i]
+        follows = line.follows_on is not None and line.follows_on in history
+        if not line.depth and line.is_known and (follows or _is_in_a_known_stretch(line)):
+            history.add(i)
+    return history
+
+
+def _is_in_a_known_stretch(line: Line) -> bool:
+    return line.stretch_words >= _WORDS_THAT_ARE_NO_ACCIDENT
+
+
+def _repeated_paragraphs(lines: list[Line], quoted: set[int]) -> set[int]:
+    """Signatures, footers and long passages that were sent before."""
+    paragraphs: list[list[int]] = []
+    for i, line in enumerate(lines):
+        if line.content and not line.depth and i not in quoted:
+            if not paragraphs or paragraphs[-1][-1] != i - 1 or _SIGNATURE_MARK.match(line.content):
+                paragraphs.append([])
+            paragraphs[-1].append(i)
+    repeated: set[int] = set()
+    is_trailing = True
+    # The opening paragraph is the person's own, even if they have said it before.
+    for paragraph in reversed(paragraphs[1:]):
+        worded = [lines[i] for i in paragraph if lines[i].words]
+        is_known = all(line.is_known for line in worded)
+        is_long = sum(len(line.words) for line in worded) >= _WORDS_IN_A_PASSAGE
+        is_marked = _SIGNATURE_MARK.match(lines[paragraph[0]].content)
+        if is_known and (is_long or is_marked or (is_trailing and _is_signature(worded))):
+            repeated.update(paragraph if worded or is_trailing else ())
+        else:
+            is_trailing = False
+    return repeated
+
+
+def _is_signature(lines: list[Line]) -> bool:
+    if len(lines) < 2 or lines[0].content.endswith((".", "!", "?", "。")):
+        return False
+    has_details = len(lines) > 2 or _CONTACT_DETAIL.search(lines[-1].content)
+    return bool(has_details) and all(map(_is_in_a_known_stretch, lines))
+
+
+def _write(lines: list[Line], quoted: set[int], repeated: set[int]) -> str:
+    kept: list[str] = []
+    answered: list[Line] = []
+    is_dropping = False
+    for i, line in enumerate(lines):
+        if i in quoted or i in repeated:
+            is_dropping = True
+            if i in quoted and line.is_known:
+                is_same_passage = answered and answered[-1] is lines[i - 1]
+                answered = [*answered[-1:], line] if is_same_passage else [line]
+        elif not line.content:
+            if kept and kept[-1].strip("> "):
+                kept.append("" if is_dropping else line.text)
+        elif line.words or not (is_dropping and _is_quoted_ornament(lines, i)):
+            if answered and not line.depth and not _SIGNATURE_MARK.match(line.content):
+                kept.append("> " + _last_words(answered))
+            kept.append(line.text)
+            answered, is_dropping = [], False
+    while kept and not kept[-1].strip("> "):
+        kept.pop()
+    return "\n".join(kept)
+
+
+def _is_quoted_ornament(lines: list[Line], i: int) -> bool:
+    """Whether a line of punctuation belongs to the quotation, unlike an answer such as "?"."""
+    following = next((line for line in lines[i + 1 : i + 4] if line.words), None)
+    is_rule = not lines[i].content.strip("-_=*~—|+ ")
+    return bool(lines[i].depth) or (is_rule and (following is None or following.is_known))
+
+
+def _last_words(passage: list[Line]) -> str:
+    if passage[0].content.endswith((".", "!", "?", "。")):
+        passage = passage[-1:]
+    text = " ".join(line.content for line in passage)
+    if len(text) <= _CONTEXT_CHARS:
+        return text
+    cut, space, rest = text[-_CONTEXT_CHARS:].partition(" ")
+    return "…" + (rest if space and len(cut) < 20 else cut + space + rest)

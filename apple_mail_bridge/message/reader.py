@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from apple_mail_bridge.message import charsets, plain, transfer
 from apple_mail_bridge.message.detached import DetachedParts
@@ -14,6 +15,9 @@ from apple_mail_bridge.message.links import Link, with_true_hosts, written_links
 from apple_mail_bridge.message.mime import MAX_HEADER_BYTES, Part, split
 from apple_mail_bridge.message.body_parts import body_choices, declared_name, is_body_text
 from apple_mail_bridge.message.visible import clean, clean_line, has_invisible_writing
+
+if TYPE_CHECKING:
+    from apple_mail_bridge.message.html.page import Page
 
 __all__ = ["MAX_BODY_BYTES", "MAX_TEXT_CHARS", "Attachment", "Body", "Link", "Message"]
 
@@ -77,36 +81,34 @@ class Message:
         return None
 
     def body(self) -> Body:
-        first: Body | None = None
+        shown = None
         for parts in body_choices(self._root):
-            body = self._render(parts)
-            # Hidden text must not come back in by way of an alternative that nobody sees.
-            if body.text or body.hidden:
+            body, is_blank = self._render(parts)
+            if not is_blank:
                 return body
-            first = first or body
-        assert first is not None
-        return first
+            shown = shown or body
+        assert shown is not None
+        return shown
 
     def search_text(self) -> str:
         """The words of `body()`, without link hosts or layout."""
         for parts in body_choices(self._root):
             pieces = []
-            hidden = False
-            for part, text, _ in self._texts(parts):
-                if part.type == "text/html" and text:
-                    from apple_mail_bridge.message.html.page import Page
-
-                    page = Page(text)
-                    pieces.append(clean(page.words()))
-                    hidden |= page.hidden
-                elif text:
-                    pieces.append(_plain_text(part, text))
+            pages = []
+            for part, source, _ in self._texts(parts):
+                if source and part.type == "text/html":
+                    pages.append(_page(source))
+                    pieces.append(clean(pages[-1].words()))
+                elif source:
+                    pieces.append(_plain_text(part, source))
             words = "\n".join(pieces).strip()
-            if words or hidden:
+            if not _is_blank(words, pages):
                 return words[:MAX_TEXT_CHARS]
         return ""
 
-    def _render(self, parts: list[Part]) -> Body:
+    def _render(self, parts: list[Part]) -> tuple[Body, bool]:
+        """The body that these parts make, and whether it is blank."""
+        pages: list[Page] = []
         pieces: list[str] = []
         links: list[Link] = []
         hidden = False
@@ -118,13 +120,13 @@ class Message:
                 missing = True
             elif part.type == "text/html":
                 from apple_mail_bridge.message.html.layout import lay_out
-                from apple_mail_bridge.message.html.page import Page
 
-                page = Page(source)
-                text, found = lay_out(page.body)
+                page = _page(source)
+                pages.append(page)
+                text, found = lay_out(page)
                 pieces.append(plain.tidy(clean(text)))
                 links += found
-                hidden |= page.hidden or has_invisible_writing(text)
+                hidden |= page.hidden or page.has_remarks or has_invisible_writing(text)
                 truncated |= page.truncated
             else:
                 text = plain.tidy(_plain_text(part, source))
@@ -134,7 +136,8 @@ class Message:
         # A host that renders Markdown would fetch an image by itself.
         text = "\n\n".join(filter(None, pieces)).replace("![", "! [")
         truncated |= len(text) > MAX_TEXT_CHARS
-        return Body(text[:MAX_TEXT_CHARS], list(dict.fromkeys(links)), hidden, missing, truncated)
+        body = Body(text[:MAX_TEXT_CHARS], list(dict.fromkeys(links)), hidden, missing, truncated)
+        return body, _is_blank(text, pages)
 
     def _texts(self, parts: list[Part]) -> Iterator[tuple[Part, str | None, bool]]:
         """Each part with its text (None if not downloaded) and whether that was cut short."""
@@ -198,6 +201,18 @@ class Message:
             subject = split(self._source[part.body_start : end]).headers.text("subject")
             return f"{subject[:100] or 'message'}.eml"
         return f"part-{part.number}{_extension(part.type)}"
+
+
+def _page(source: str) -> "Page":
+    # Imported late, so that a search that reads no HTML does not load the parser.
+    from apple_mail_bridge.message.html.page import Page
+
+    return Page(source)
+
+
+def _is_blank(text: str, pages: list["Page"]) -> bool:
+    """Whether to read the plain alternative, which nobody sees while the HTML shows anything."""
+    return not text and not any(page.hidden or page.has_pictures for page in pages)
 
 
 def _extension(content_type: str) -> str:

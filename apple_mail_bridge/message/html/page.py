@@ -1,12 +1,121 @@
-from selectolax.lexbor import LexborHTMLParser
+"""An HTML body, parsed as a browser would, with everything unseen taken out."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from apple_mail_bridge.message.html.hidden import remove_hidden
+from apple_mail_bridge.message.html.nesting import bounded
+from apple_mail_bridge.message.html.sheets import sheet_declarations
+from apple_mail_bridge.message.html.style import PLAIN, Style, parse_style
+
+INLINE_TAGS = frozenset(
+    "abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp "  # noqa: SIM905
+    "small span strike strong sub sup time tt u var wbr x-inline".split()
+)
+_MACHINERY = frozenset(("head", "style", "script", "title", "template", "xml"))
+_NEVER_SHOWN = frozenset(
+    (
+        "noembed",
+        "noframes",
+        "iframe",
+        "datalist",
+        "dialog",
+        "video",
+        "audio",
+        "desc",
+        "metadata",
+        "rp",
+    )
+)
+_SPECIAL_TAGS = INLINE_TAGS | _MACHINERY | _NEVER_SHOWN
+_COMMENT = re.compile(r"<!--(?!\[if|\s*[<{])(.*?)(?:-->|\Z)", re.DOTALL)
+_WORDS_IN_A_REMARK = 5
+_CSS_FOR_ATTRIBUTE = {
+    "hidden": "display:none",
+    "bgcolor": "background-color:{}",
+    "background": "background-image:url()",
+    "color": "color:{}",
+    "text": "color:{}",
+}
+_STYLING_ATTRIBUTES = frozenset(_CSS_FOR_ATTRIBUTE)
 
 
 class Page:
     def __init__(self, source: str) -> None:
-        tree = LexborHTMLParser(source)
-        tree.strip_tags(["style", "script"])
-        self.body = tree.body
-        self.hidden = self.truncated = False
+        self._source = source
+        tag_count = source.count("<")
+        markup, self.truncated = bounded(source, tag_count)
+        self._tree = LexborHTMLParser(markup)
+        self._inline: list[LexborNode] = []
+        self.styles: dict[int, Style] = {}
+        """The styles that matter, by the element's `mem_id`."""
+        styled = self._find_styles(sheet_declarations(self._tree, tag_count))
+        self.hidden = bool(styled) and remove_hidden(styled, self.styles)
+        """Whether an element with words in it was taken out."""
+
+    @property
+    def body(self) -> LexborNode | None:
+        return self._tree.body
+
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self._tree.tags("img"))
+
+    @property
+    def has_remarks(self) -> bool:
+        """Whether a comment holds a sentence, rather than markup for Outlook or a short label."""
+        comments = _COMMENT.findall(self._source)
+        return any(len(c.split()) >= _WORDS_IN_A_REMARK and "{" not in c for c in comments)
 
     def words(self) -> str:
-        return self.body.text(separator=" ") if self.body else ""
+        """The text with no layout. This flattens the page, so call it last."""
+        body = self._tree.body
+        if body is None:
+            return ""
+        # `in<b>voi</b>ce` is one word, while every other tag parts words.
+        for element in self._inline:
+            if not self.styles.get(element.mem_id, PLAIN).is_block:
+                element.unwrap(delete_empty=True)
+        body.merge_text_nodes()
+        return body.text(separator=" ")
+
+    def _find_styles(self, from_sheets: dict[int, str]) -> list[tuple[LexborNode, Style]]:
+        """One pass over every element. This loop is most of the cost of building the index."""
+        styled = []
+        machinery = []
+        root = self._tree.root
+        for element in root.traverse() if root else ():
+            attributes = element.attributes
+            css = attributes.get("style")
+            if from_sheets and element.mem_id in from_sheets:
+                css = f"{from_sheets[element.mem_id]};{css}"
+            if attributes and not _STYLING_ATTRIBUTES.isdisjoint(attributes):
+                css = f"{_as_css(element, attributes)};{css}"
+            if (tag := element.tag) in _SPECIAL_TAGS:
+                if tag in INLINE_TAGS:
+                    self._inline.append(element)
+                elif tag in _MACHINERY:
+                    machinery.append(element)
+                else:
+                    css = "display:none"
+            if css and (style := parse_style(css)) is not PLAIN:
+                self.styles[element.mem_id] = style
+                styled.append((element, style))
+        for element in machinery:
+            element.decompose(recursive=False)
+        return styled
+
+
+def _as_css(element: LexborNode, attributes: dict[str, str | None]) -> str:
+    """The old presentational attributes, on the elements that obey them."""
+    obeyed = ["hidden"]
+    if element.tag in ("font", "x-inline"):
+        obeyed.append("color")
+    elif element.tag in ("body", "table", "tbody", "thead", "tfoot", "tr", "td", "th"):
+        obeyed += ["bgcolor", "background", *["text"] * (element.tag == "body")]
+    return ";".join(
+        _CSS_FOR_ATTRIBUTE[name].format((attributes[name] or "").partition(";")[0])
+        for name in obeyed
+        if name in attributes
+    )

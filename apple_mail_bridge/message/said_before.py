@@ -1,0 +1,134 @@
+"""Recognise the lines of a message that earlier ones hold, however they were re-wrapped."""
+
+import re
+from dataclasses import dataclass
+
+_QUOTE_MARKS = re.compile(r"\s{0,8}(?:[A-Z]{1,3}(?=> ))?(?:>\s{0,3})++")
+# What clients add when they turn HTML into text: link targets and pictures.
+_ADDED_BY_CLIENTS = re.compile(r"<[^<>\s]++>|\[(?:cid|image):[^\[\]]*+\]")
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(
+    rf"[^\W_{_UNSPACED}]++(?:[.,]\d++)*+|(?<!\S)-(?=\d)|[$%£¥]"
+    r"|[^\s\x00-\xff\u2010-\u206f\u3000-\u303f\uff00-\uff20]"
+)
+_KEY_WORDS = 3
+_PLACES_PER_KEY = 8
+_MAX_WORDS_LEFT_OUT = 3
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    depth: int
+    content: str
+    """The text without its quotation marks."""
+    words: list[str]
+    place: int | None = None
+    """Where the same words stand, in the same order, in the thread so far."""
+    follows_on: int | None = None
+    """The line above, if it came right before this one there too."""
+    stretch_words: int = 0
+    """The length of the unbroken stretch of earlier text that this line is part of."""
+    continues_a_line: bool = False
+    opens_a_message: bool = False
+
+    @property
+    def is_known(self) -> bool:
+        return self.place is not None
+
+
+def read_lines(body: str) -> list[Line]:
+    lines = []
+    for text in body.split("\n"):
+        marks = _QUOTE_MARKS.match(text)
+        content = text[marks.end() if marks else 0 :].strip()
+        words = _WORD.findall(_ADDED_BY_CLIENTS.sub(" ", content))
+        lines.append(Line(text, marks[0].count(">") if marks else 0, content, words))
+    return lines
+
+
+class SaidBefore:
+    def __init__(self) -> None:
+        self._words: list[str] = []
+        self._line_starts: set[int] = set()
+        self._openings: set[tuple[str, ...]] = set()
+        self._message_starts: set[int] = set()
+        self._whole_lines: dict[tuple[str, ...], int] = {}
+        self._places: dict[tuple[str, ...], list[int]] = {}
+
+    def add(self, lines: list[Line]) -> None:
+        new: list[int] = []
+        self._message_starts.add(len(self._words))
+        self._openings.add(next((tuple(line.words) for line in lines if line.words), ()))
+        for line in lines:
+            start = len(self._words)
+            self._line_starts.add(start)
+            self._whole_lines[tuple(line.words)] = start
+            self._words += line.words
+            if line.stretch_words < 4 * _KEY_WORDS or not line.depth:
+                new += range(start, len(self._words))
+        # No stretch runs on from one message into the next.
+        self._words.append("")
+        for at in new:
+            places = self._places.setdefault(tuple(self._words[at : at + _KEY_WORDS]), [])
+            if len(places) == _PLACES_PER_KEY:
+                del places[_PLACES_PER_KEY // 2]
+            places.append(at)
+
+    def recognise(self, lines: list[Line]) -> None:
+        worded = [(i, line) for i, line in enumerate(lines) if line.words]
+        end = None
+        for _, line in worded:
+            line.place = end if self._is_at(line, end) else self._find(line)
+            end = None if line.place is None else line.place + len(line.words)
+        # A short line is best placed by the line that follows it.
+        for (_, line), (_, below) in zip(worded[-2::-1], worded[::-1], strict=False):
+            if below.place is not None and self._is_at(line, below.place - len(line.words)):
+                line.place = below.place - len(line.words)
+        self._link(worded)
+
+    def _link(self, worded: list[tuple[int, Line]]) -> None:
+        stretches: list[list[Line]] = []
+        above = end = None
+        for i, line in worded:
+            if line.place is None:
+                end = None
+                continue
+            is_mid_line = line.place not in self._line_starts
+            if end is not None and above == i - 1 and 0 < line.place - end <= _MAX_WORDS_LEFT_OUT:
+                # Words cut out where a line breaks change the meaning as they would anywhere.
+                if is_mid_line or end not in self._line_starts:
+                    line.place = end = None
+                    continue
+            if line.place == end:
+                line.follows_on, line.continues_a_line = above, is_mid_line
+            else:
+                stretches.append([])
+            stretches[-1].append(line)
+            line.opens_a_message = (
+                line.place in self._message_starts or tuple(line.words) in self._openings
+            )
+            above, end = i, line.place + len(line.words)
+        for stretch in stretches:
+            length = sum(len(line.words) for line in stretch)
+            for line in stretch:
+                line.stretch_words = length
+
+    def _is_at(self, line: Line, place: int | None) -> bool:
+        return (
+            place is not None
+            and place >= 0
+            and self._words[place : place + len(line.words)] == line.words
+        )
+
+    def _find(self, line: Line) -> int | None:
+        if (whole := self._whole_lines.get(tuple(line.words))) is not None:
+            return whole
+        # The rarest key, since a common one keeps only some of its places.
+        best: tuple[int, list[int]] | None = None
+        for offset in range(min(len(line.words) - _KEY_WORDS + 1, 12)):
+            places = self._places.get(tuple(line.words[offset : offset + _KEY_WORDS]))
+            if places and (best is None or len(places) < len(best[1])):
+                best = offset, places
+        starts = [place - best[0] for place in reversed(best[1])] if best else []
+        return next((start for start in starts if self._is_at(line, start)), None)
