@@ -46,10 +46,10 @@ def detach(raw: bytes, numbers: Iterable[str] | None) -> bytes:
     wanted = None if numbers is None else set(numbers)
     replacements = []
     for part in split(raw).leaves():
-        size = part.body_end - part.body_start
-        if size and (wanted is None or part.number in wanted):
+        body = raw[part.body_start : part.body_end]
+        if body.strip() and (wanted is None or part.number in wanted):
             header = raw[part.header_start : part.body_start].rstrip(b"\r\n")
-            marker = b"X-Apple-Content-Length: %d\n\n" % size
+            marker = b"X-Apple-Content-Length: %d\n\n" % len(body)
             replacements.append((part, header + b"\n" + marker if header else marker))
     return _splice(raw, replacements)
 

@@ -80,11 +80,12 @@ class MailHome:
         mailboxes: Mapping[str, str | None] | None = None,
         enabled: bool = True,
         full_name: str = "Sam Rivera",
+        account_id: str | None = None,
     ) -> str:
         """`mailboxes` maps paths to roles. A Gmail account always gets an All Mail."""
         if kind not in mailbox_rows.SCHEMES:
             raise ValueError(f"unknown kind of account: {kind}")
-        account = account_rows.new_uuid()
+        account = account_id or account_rows.new_uuid()
         os.mkdir(f"{self.store.root}/{account}")
         if kind != "local":
             account_rows.add_account(
@@ -196,6 +197,11 @@ class MailHome:
                 message = Message(Path(on_disk.server_copy).read_bytes())
                 on_disk.remove()
                 on_disk.write(message, "full", self._trailer(db, rowid))
+
+    def data_folder(self, rowid: int) -> str:
+        """The folder from which `store.layout` derives the paths of a message's files."""
+        with self.batch() as db:
+            return self._files(db, rowid).data_folder
 
     def set_switches(self, **changes: Any) -> None:
         """Change these fields of `Switches` and keep the rest."""

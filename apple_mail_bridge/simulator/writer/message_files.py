@@ -16,11 +16,11 @@ Storage = Literal["full", "partial", "partial-missing", "headers", "none"]
 class MessageFiles:
     def __init__(self, store: layout.Store, mailbox: Mailbox, rowid: int) -> None:
         self._rowid = rowid
-        self._data = store.data_folder(mailbox.folder) or f"{mailbox.folder}/Store/Data"
+        self.data_folder = store.data_folder(mailbox.folder) or f"{mailbox.folder}/Store/Data"
         self.server_copy = files.server_copy(store.home, rowid)
-        self._whole = layout.emlx_path(self._data, rowid)
-        self._partial = layout.emlx_path(self._data, rowid, partial=True)
-        self._attachments = layout.attachments_folder(self._data, rowid)
+        self._whole = layout.emlx_path(self.data_folder, rowid)
+        self._partial = layout.emlx_path(self.data_folder, rowid, partial=True)
+        self._attachments = layout.attachments_folder(self.data_folder, rowid)
 
     def write(self, message: Message, storage: Storage, trailer: dict[str, Any]) -> None:
         if storage == "full":
@@ -30,12 +30,12 @@ class MessageFiles:
             parts = None if storage == "headers" else [each.part for each in message.attachments]
             emlx_files.write_emlx(self._partial, emlx_files.detach(message.raw, parts), trailer)
         if storage == "partial":
-            emlx_files.write_attachments(self._data, self._rowid, message)
+            emlx_files.write_attachments(self.data_folder, self._rowid, message)
         else:
             emlx_files.write_file(self.server_copy, message.raw)
 
     def set_flags(self, flags: int) -> None:
-        if path := layout.find_emlx(self._data, self._rowid):
+        if path := layout.find_emlx(self.data_folder, self._rowid):
             emlx_files.update_trailer(path, {"flags": flags})
 
     def move_to(self, target: "MessageFiles") -> None:
