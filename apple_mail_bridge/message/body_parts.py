@@ -41,8 +41,11 @@ def _body_parts(part: Part, preferred_type: str) -> list[Part]:
         return [part] if is_body_text(part) and part.type not in _OTHER_RENDERINGS else []
     branches = [found for child in part.children if (found := _body_parts(child, preferred_type))]
     if branches and part.type == "multipart/alternative":
-        preferred = [b for b in branches if any(leaf.type == preferred_type for leaf in b)]
-        return (preferred or branches)[-1]
+        for wanted in (preferred_type, "text/plain"):
+            for branch in reversed(branches):
+                if any(leaf.type == wanted for leaf in branch):
+                    return branch
+        return branches[-1]
     if branches and part.type == "multipart/related":
         return branches[0]
     return [leaf for branch in branches for leaf in branch]

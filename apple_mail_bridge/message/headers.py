@@ -15,6 +15,9 @@ _FIELD = re.compile(rb"^([!-9;-~]++)" + _VALUE, re.MULTILINE)
 _CHARSET = re.compile(rb'charset="?([\w.:-]+)')
 _BRACKETED = re.compile(r"<([^<>]+)>")
 _ONE_PLAIN_ADDRESS = re.compile(r'(?:"[^"\\]*+"|[^"<>(),:;\\]*+) *+<[^\s<>(),:;"]++>')
+_BARE_ADDRESS = re.compile(r'[^\s@<>(),:;"]++@[^\s@<>(),:;"]++')
+_NAME_THEN_BARE_ADDRESS = re.compile(rf'((?:[^\s@<>(),:;"]++ ++)++)({_BARE_ADDRESS.pattern})')
+_NAME_WITH_AT_SIGN = re.compile(r"(^|,)([^,<>@()]*+@[^,<>()]*+)(?=<)")
 _ZONE = re.compile(r"\d:\d\d(?: ?[AP]M)?(?: \d{4})? ?(?:[+-]\d{4}|UTC?|GMT|Z|[AECMP][SD]T)\b", re.I)
 _AUTO_REPLY_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-auto-reply")
 
@@ -52,7 +55,7 @@ class Headers:
         """When it was sent. None unless the header gives a real day, time and zone."""
         from email.utils import parsedate_tz
 
-        text = re.sub(r" ?: ?", ":", re.sub(r"\([^()]*\)", "", self.text("date")[:200]))
+        text = re.sub(r" *: *", ":", re.sub(r"\([^()]*\)", "", self.text("date")[:200]))
         try:
             fields = parsedate_tz(text) if _ZONE.search(" ".join(text.split())) else None
             if fields is None or not 1900 < fields[0] < 9999:
@@ -126,17 +129,28 @@ def _parse_addresses(value: str) -> list[Address]:
     if _ONE_PLAIN_ADDRESS.fullmatch(value):
         one = parse_address(value)
         return [Address(clean_line(decode_words(one.name)), one.address)]
+    words = value.replace(",", " ").replace(";", " ").split()
+    if all(map(_BARE_ADDRESS.fullmatch, words)):
+        return [Address("", clean_line(word)) for word in words]
+    if found := _NAME_THEN_BARE_ADDRESS.fullmatch(value):
+        return [Address(clean_line(decode_words(found[1])), clean_line(found[2]))]
     from email import utils
 
+    quoted = value if '"' in value else _NAME_WITH_AT_SIGN.sub(r'\1"\2"', value)
     lenient: dict[str, Any] = {"strict": False} if hasattr(utils, "supports_strict_parsing") else {}
     try:
-        pairs = utils.getaddresses([value], **lenient)
+        pairs = utils.getaddresses([quoted], **lenient)
     except RecursionError:
         return []
     addresses: list[Address] = []
+    surname = ""
     for name, address in pairs:
-        if "@" in address or (name and address):
-            addresses.append(Address(clean_line(decode_words(name)), clean_line(address)))
-    if addresses or value.endswith(";") or not value:
+        if not name and "@" not in address:
+            # The first half of `Ruiz, Ana <ana@example.org>`, written without its quotes.
+            surname = address and f"{address}, "
+        elif address:
+            full_name, surname = name and surname + name, ""
+            addresses.append(Address(clean_line(decode_words(full_name)), clean_line(address)))
+    if addresses or value.endswith(";"):
         return addresses
     return [Address(clean_line(decode_words(value)), "")]

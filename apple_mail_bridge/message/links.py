@@ -8,9 +8,9 @@ from apple_mail_bridge.message.visible import clean_line
 
 _WEB_AUTHORITY = re.compile(r"(?:(?:https?|ftp|wss?):[/\\]*+|[/\\]{2,}+)([^/\\?#]*+)", re.I)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]{0,30}:", re.I)
-_IGNORED_IN_URLS = re.compile(r"[\t\r\n]")
 _NOT_IN_HOSTS = re.compile(r"[^a-z0-9._:-]")
 _WRITTEN_URL = re.compile(r"https?://[^\s<>\"]+")
+_CONTROLS_AND_SPACE = "".join(map(chr, range(33)))
 _MAX_HOST_CHARS = 253
 
 
@@ -24,7 +24,7 @@ class Link:
 
 def link_to(href: str, text: str) -> Link | None:
     """The link as a browser would follow it. None if it leads nowhere outside the message."""
-    url = _IGNORED_IN_URLS.sub("", href).strip("".join(map(chr, range(33))))
+    url = href.replace("\t", "").replace("\r", "").replace("\n", "").strip(_CONTROLS_AND_SPACE)
     if web := _WEB_AUTHORITY.match(url):
         host = _ascii_host(web[1].rpartition("@")[2])
     elif url[:7].lower() == "mailto:" and "@" in (first := re.split("[?,]", url)[0]):
@@ -47,7 +47,7 @@ def shows_its_host(link: Link) -> bool:
     text = link.text.lower()
     if link.url.lower() == "mailto:" + text:
         return text.endswith("@" + link.host)
-    return re.sub("^https?://", "", text).partition("/")[0] == link.host and " " not in text
+    return " " not in text and re.sub("^https?://", "", text).partition("/")[0] == link.host
 
 
 def with_true_hosts(text: str) -> str:

@@ -17,7 +17,8 @@ MAX_HEADER_BYTES = 1 << 19
 
 _HEADER_LINES = re.compile(rb"(?:(?:[!-9;-~]++[ \t]*+:|[ \t]|From ).*+\n?)*+")
 _UNFOLDED_LINES = re.compile(
-    rb"(?:[^\r\n].*+\n){1,20}?(?=(?i:content-[\w-]+|mime-version|subject|from|to|date|received):)"
+    rb"(?:[^\r\n].*+\n){1,20}?"
+    rb"(?=(?i:content-[\w-]+|mime-version|subject|from|to|date|received)[ \t]*:)"
 )
 _TYPE = re.compile(r"[\w.+-]{1,127}/[\w.+-]{1,127}", re.ASCII)
 _TOKEN = re.compile(r"[\w-]+")

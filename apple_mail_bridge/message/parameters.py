@@ -15,6 +15,8 @@ _EXTENDED_NAME = re.compile(r"([\w-]+)\*(?:(\d{1,4})(\*?))?")
 def parse_parameters(value: str) -> dict[str, str]:
     """Values by lower-case name, with RFC 2231 pieces joined and decoded. The first one wins."""
     parameters: dict[str, str] = {}
+    if "=" not in value:
+        return parameters
     for name, quoted, bare in _PARAMETER.findall(value):
         text = _ESCAPED.sub(r"\1", quoted) if "\\" in quoted else quoted or bare
         parameters.setdefault(name.lower(), text)

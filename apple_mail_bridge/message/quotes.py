@@ -36,11 +36,16 @@ def _marked_quotations(lines: list[Line]) -> set[int]:
     for i, line in enumerate(lines):
         if line.depth and line.words and not line.is_known:
             quoted.difference_update(_neighbours(lines, i))
-        elif line.continues_a_line and not line.depth and i - 1 in quoted:
-            # Wrapping a quoted line can push its last words onto a line with no mark.
-            if len(line.words) > 2 or (i + 1 < len(lines) and lines[i + 1].depth):
-                quoted.add(i)
+        elif i - 1 in quoted and _is_overflow(lines, i):
+            quoted.add(i)
     return quoted
+
+
+def _is_overflow(lines: list[Line], i: int) -> bool:
+    """Whether wrapping pushed the last words of a quoted line onto this one, with no mark."""
+    is_inside_quotation = i + 1 < len(lines) and lines[i + 1].depth > 0
+    line = lines[i]
+    return line.continues_a_line and not line.depth and (is_inside_quotation or len(line.words) > 2)
 
 
 def _neighbours(lines: list[Line], changed: int) -> list[int]:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from apple_mail_bridge.message import charsets, plain, transfer
+from apple_mail_bridge.message.body_parts import body_choices, declared_name, is_body_text
 from apple_mail_bridge.message.detached import DetachedParts
 from apple_mail_bridge.message.encoded_words import decode_words
 from apple_mail_bridge.message.file_bytes import Source
 from apple_mail_bridge.message.headers import Headers
 from apple_mail_bridge.message.links import Link, with_true_hosts, written_links
 from apple_mail_bridge.message.mime import MAX_HEADER_BYTES, Part, split
-from apple_mail_bridge.message.body_parts import body_choices, declared_name, is_body_text
 from apple_mail_bridge.message.visible import clean, clean_line, has_invisible_writing
 
 if TYPE_CHECKING:

@@ -95,11 +95,13 @@ class SaidBefore:
                 end = None
                 continue
             is_mid_line = line.place not in self._line_starts
-            if end is not None and above == i - 1 and 0 < line.place - end <= _MAX_WORDS_LEFT_OUT:
-                # Words cut out where a line breaks change the meaning as they would anywhere.
-                if is_mid_line or end not in self._line_starts:
-                    line.place = end = None
-                    continue
+            # Words cut out where a line breaks change the meaning as they would anywhere.
+            left_out = line.place - end if end is not None and above == i - 1 else 0
+            if 0 < left_out <= _MAX_WORDS_LEFT_OUT and (
+                is_mid_line or end not in self._line_starts
+            ):
+                line.place = end = None
+                continue
             if line.place == end:
                 line.follows_on, line.continues_a_line = above, is_mid_line
             else:

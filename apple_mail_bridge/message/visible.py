@@ -15,6 +15,8 @@ _NEVER_SEEN = (
 _JOINERS = "\u200c\u200d"
 _SELECTORS = "\u180b-\u180d\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _INVISIBLE_RUN = re.compile(f"[{_NEVER_SEEN}{_JOINERS}{_SELECTORS}]+")
+# Without the repeat, the search runs in the regex engine's fastest loop.
+_INVISIBLE = re.compile(f"[{_NEVER_SEEN}{_JOINERS}{_SELECTORS}]")
 _TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]{8}|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}")
 _SPARED = re.compile(f"\ufe0f\u200d|[{_JOINERS}{_SELECTORS}]")
 
@@ -25,8 +27,9 @@ def clean(text: str) -> str:
         data = text.encode()
         if len(data.translate(None, _ASCII_CONTROLS)) == len(data):
             return text
-    text = text.replace("\r\n", "\n")
-    if not _INVISIBLE_RUN.search(text):
+    if "\r" in text:
+        text = text.replace("\r\n", "\n")
+    if not _INVISIBLE.search(text):
         return text
     text = _LINE_BREAK.sub("\n", _TERMINAL_ESCAPE.sub("", text))
     return _INVISIBLE_RUN.sub(_spare_if_needed, text)

@@ -48,14 +48,14 @@ def painted_over(top: Colour, below: Colour) -> Colour:
     alpha = top[3]
     if alpha == 1:
         return top
-    if below is UNKNOWN:
+    if below == UNKNOWN:
         return UNKNOWN
     red, green, blue = (top[i] * alpha + below[i] * (1 - alpha) for i in range(3))
     return red, green, blue, 1
 
 
 def is_lost_on(text: Colour, background: Colour) -> bool:
-    if text is UNKNOWN or background is UNKNOWN:
+    if text == UNKNOWN or background == UNKNOWN:
         return text[3] == 0
     difference = max(
         abs(text[0] - background[0]), abs(text[1] - background[1]), abs(text[2] - background[2])

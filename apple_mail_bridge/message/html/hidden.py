@@ -1,5 +1,6 @@
 """Take out of a page the text that its styles keep a person from seeing."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
@@ -41,12 +42,18 @@ class _Look(NamedTuple):
 
 def remove_hidden(styled: list[tuple[LexborNode, Style]], styles: dict[int, Style]) -> bool:
     """Remove unseen text, given the styled elements in page order. Say if any had words."""
-    suspects = _suspects({*styles.values()})
+    distinct = {id(style): style for style in styles.values()}
+    suspect_styles = _suspects(frozenset(distinct.values()))
+    suspects = {key for key, style in distinct.items() if style in suspect_styles}
+    if not suspects:
+        return False
     looks: dict[int, _Look] = {}
     searched: set[int] = set()
     unseen: list[LexborNode] = []
     for element, style in styled:
-        if style in suspects and element.mem_id not in searched:
+        if id(style) in suspects and element.mem_id not in searched:
+            if _is_a_plain_button(element, style, styles):
+                continue
             look = _look_of(element, styles, looks)
             # What hides text further in is a suspect itself.
             if not look.is_seen:
@@ -61,7 +68,8 @@ def remove_hidden(styled: list[tuple[LexborNode, Style]], styles: dict[int, Styl
     return had_words
 
 
-def _suspects(styles: set[Style]) -> set[Style]:
+@lru_cache(maxsize=256)
+def _suspects(styles: frozenset[Style]) -> frozenset[Style]:
     """The styles at which text could go out of sight. Most pages have few, or none."""
     colours = {BLACK, *(style.colour for style in styles if style.colour)}
     backgrounds = {WHITE, *(style.background for style in styles if style.background)}
@@ -76,7 +84,23 @@ def _suspects(styles: set[Style]) -> set[Style]:
         if is_lost_on(colour, background)
         for either in (colour, background)
     }
-    return {s for s in styles if s.may_hide or s.colour in clashing or s.background in clashing}
+    return frozenset(
+        s for s in styles if s.may_hide or s.colour in clashing or s.background in clashing
+    )
+
+
+def _is_a_plain_button(element: LexborNode, style: Style, styles: dict[int, Style]) -> bool:
+    """Whether light text is on its own or its parent's dark ground: the usual false alarm."""
+    parent = element.parent
+    around = styles.get(parent.mem_id) if parent else None
+    return _stands_out(style, style.background or (around.background if around else None))
+
+
+@lru_cache(maxsize=1024)
+def _stands_out(style: Style, background: Colour | None) -> bool:
+    if style.may_hide or style.colour is None or background is None or background[3] < 1:
+        return False
+    return not is_lost_on(style.colour, background)
 
 
 def _look_of(element: LexborNode, styles: dict[int, Style], known: dict[int, _Look]) -> _Look:

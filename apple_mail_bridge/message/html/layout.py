@@ -59,7 +59,7 @@ class _Layout:
                 elif pieces:
                     pieces.append(" ")
                     self._texts.append(" ")
-            elif tag and tag != "-comment":
+            elif tag and tag not in ("-comment", "img"):
                 self._open(node, tag)
                 child = node.last_child
                 while child is not None:
@@ -69,7 +69,7 @@ class _Layout:
     def _open(self, node: LexborNode, tag: str) -> None:
         lines, on_close = self.lines, self._todo.append
         style = self._styles.get(node.mem_id)
-        is_block = style is not None and style.is_block and tag != "img"
+        is_block = style is not None and style.is_block
         if self._in_data_row:
             if tag in ("td", "th"):
                 lines.pieces.append(" | " if lines.pieces else " ")
@@ -85,9 +85,11 @@ class _Layout:
         elif tag in _PARAGRAPHS:
             # Outlook writes each line as a paragraph with no margin, and a blank one between.
             is_line = "Mso" in (node.attrs.get("class") or "")
-            end = lines.line_break if is_line else lines.end_paragraph
-            lines.end_line() if is_line else end()
-            on_close(end)
+            if is_line:
+                lines.end_line()
+            else:
+                lines.end_paragraph()
+            on_close(lines.line_break if is_line else lines.end_paragraph)
         elif tag == "br":
             lines.line_break(keep_spaces=self._preformatted > 0)
         elif tag == "blockquote":
@@ -151,7 +153,7 @@ class _Layout:
 
 def _is_data_row(row: LexborNode) -> bool:
     """Whether a row sets short texts side by side, rather than columns of a page."""
-    cells = list(row.iter())
+    cells = [cell for cell in row.iter() if cell.is_element_node]
     if len(cells) < 2:
         return False
     filled = 0

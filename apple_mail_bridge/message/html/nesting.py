@@ -1,7 +1,7 @@
 """Bound the nesting of a page before it is parsed.
 
-The HTML parsing algorithm takes quadratic time on deep nesting, and quadratic memory on
-formatting elements that are left open, since it copies them into every later paragraph.
+The HTML parsing algorithm takes quadratic time on deep nesting and on the attributes of one tag,
+and quadratic memory on formatting elements left open, which it copies into every later paragraph.
 """
 
 import re
@@ -10,12 +10,15 @@ MAX_TAGS = 60_000
 MAX_DEPTH = 256
 
 _HARMLESS_TAG_COUNT = 4000
-_HARMLESS_COPIES = 150_000
+_HARMLESS_COPIES = 300_000
 _MAX_OPEN_FORMATTING = 4
 _FORMATTING = "b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 _FORMATTING_NAMES = frozenset(_FORMATTING.split("|"))
-_FORMATTING_TAG = re.compile(rf"<(?:{_FORMATTING})[\s/]", re.IGNORECASE)
+_FORMATTING_TAG = re.compile(rf"<(?=[bcefinsuBCEFINSU]|[tT][tT])(?i:{_FORMATTING})[\s/]")
 _TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)", re.DOTALL)
+_HARMLESS_CHARS = 100_000
+_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))?+"""
+_TAG_AND_SURPLUS = re.compile(rf"</?[a-zA-Z][^\s/>]*+(?:{_ATTRIBUTE}){{0,500}}+([\s/]*+[^\s/>])?")
 _MAY_HIDE = re.compile(r"style|hidden|class|id|color", re.IGNORECASE)
 _NEVER_NESTED = re.compile(
     "area|base|br|col|embed|hr|img|input|link|meta|source|wbr|html|head|body"
@@ -25,9 +28,17 @@ _NEVER_NESTED = re.compile(
 
 def bounded(source: str, tag_count: int) -> tuple[str, bool]:
     """Markup that parses in linear time, and whether it had to be cut short."""
+    if len(source) > _HARMLESS_CHARS:
+        for tag in _TAG_AND_SURPLUS.finditer(source):
+            if tag[1]:
+                return _flattened(source[: tag.start()], tag_count)[0], True
+    return _flattened(source, tag_count)
+
+
+def _flattened(source: str, tag_count: int) -> tuple[str, bool]:
     if _is_harmless(source, tag_count):
         return source, False
-    pieces = []
+    pieces: list[str] = []
     copied = 0
     open_tags: list[tuple[str, str]] = []
     depth = formatting = 0

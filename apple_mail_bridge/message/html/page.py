@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from apple_mail_bridge.message.html.hidden import remove_hidden
 from apple_mail_bridge.message.html.nesting import bounded
 from apple_mail_bridge.message.html.sheets import sheet_declarations
-from apple_mail_bridge.message.html.style import PLAIN, Style, parse_style
+from apple_mail_bridge.message.html.style import KNOWN_STYLES, PLAIN, Style, parse_style
 
 INLINE_TAGS = frozenset(
     "abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp "  # noqa: SIM905
@@ -28,17 +28,16 @@ _NEVER_SHOWN = frozenset(
         "rp",
     )
 )
-_SPECIAL_TAGS = INLINE_TAGS | _MACHINERY | _NEVER_SHOWN
+# Reading an element's number costs less than reading its name.
+_ORDINARY_TAG_IDS = frozenset(
+    element.tag_id
+    for element in LexborHTMLParser("<table><td><div><h2><p><a><img><br>").css("body *")
+)
 _COMMENT = re.compile(r"<!--(?!\[if|\s*[<{])(.*?)(?:-->|\Z)", re.DOTALL)
 _WORDS_IN_A_REMARK = 5
-_CSS_FOR_ATTRIBUTE = {
-    "hidden": "display:none",
-    "bgcolor": "background-color:{}",
-    "background": "background-image:url()",
-    "color": "color:{}",
-    "text": "color:{}",
-}
-_STYLING_ATTRIBUTES = frozenset(_CSS_FOR_ATTRIBUTE)
+_STYLING_ATTRIBUTES = frozenset(("hidden", "bgcolor", "background", "color", "text"))
+_TAGS_WITH_BACKGROUNDS = frozenset(("body", "table", "tbody", "thead", "tfoot", "tr", "td", "th"))
+_COLOUR_ATTRIBUTES = {"font": "color", "x-inline": "color", "body": "text"}
 
 
 class Page:
@@ -85,21 +84,23 @@ class Page:
         styled = []
         machinery = []
         root = self._tree.root
+        known_style, is_free_of = KNOWN_STYLES.get, _STYLING_ATTRIBUTES.isdisjoint
         for element in root.traverse() if root else ():
             attributes = element.attributes
             css = attributes.get("style")
             if from_sheets and element.mem_id in from_sheets:
                 css = f"{from_sheets[element.mem_id]};{css}"
-            if attributes and not _STYLING_ATTRIBUTES.isdisjoint(attributes):
-                css = f"{_as_css(element, attributes)};{css}"
-            if (tag := element.tag) in _SPECIAL_TAGS:
+            if attributes and not is_free_of(attributes):
+                css = f"{_as_css(element.tag, attributes)};{css}"
+            if element.tag_id not in _ORDINARY_TAG_IDS:
+                tag = element.tag
                 if tag in INLINE_TAGS:
                     self._inline.append(element)
                 elif tag in _MACHINERY:
                     machinery.append(element)
-                else:
+                elif tag in _NEVER_SHOWN:
                     css = "display:none"
-            if css and (style := parse_style(css)) is not PLAIN:
+            if css and (style := known_style(css) or parse_style(css)) is not PLAIN:
                 self.styles[element.mem_id] = style
                 styled.append((element, style))
         for element in machinery:
@@ -107,15 +108,13 @@ class Page:
         return styled
 
 
-def _as_css(element: LexborNode, attributes: dict[str, str | None]) -> str:
+def _as_css(tag: str | None, attributes: dict[str, str | None]) -> str:
     """The old presentational attributes, on the elements that obey them."""
-    obeyed = ["hidden"]
-    if element.tag in ("font", "x-inline"):
-        obeyed.append("color")
-    elif element.tag in ("body", "table", "tbody", "thead", "tfoot", "tr", "td", "th"):
-        obeyed += ["bgcolor", "background", *["text"] * (element.tag == "body")]
-    return ";".join(
-        _CSS_FOR_ATTRIBUTE[name].format((attributes[name] or "").partition(";")[0])
-        for name in obeyed
-        if name in attributes
-    )
+    css = "display:none;" if "hidden" in attributes else ""
+    if tag in _TAGS_WITH_BACKGROUNDS:
+        css += f"background-color:{attributes.get('bgcolor') or ''};"
+        if attributes.get("background"):
+            css += "background-image:url();"
+    if tag in _COLOUR_ATTRIBUTES:
+        css += f"color:{attributes.get(_COLOUR_ATTRIBUTES[tag]) or ''}"
+    return css

@@ -21,6 +21,10 @@ _RELEVANT = re.compile(
     re.IGNORECASE,
 )
 _TOKEN = re.compile(r"([^{}]*+)(?:\{([^{}]*+)\}|([{}])|\Z)")
+# Most of a newsletter's CSS, and much quicker to skip in one step than rule by rule.
+_FOR_PHONES = re.compile(
+    r"@media[a-z ]*+\(max-width: ?[1-7]\d\dpx\) ?\{(?:[^{}@]*+\{[^{}]*+\})*+\s*+\}"
+)
 _WIDTH_LIMIT = re.compile(r"(min|max)-(?:device-)?width\s*:\s*(\d{1,6})(?:\.\d+)?(r?em)?")
 _OTHER_MEDIUM = re.compile(r"print|dark|speech|portrait|\bnot\b|-moz-|-ms-|yahoo")
 _CLASS_OR_ID = re.compile(r"[.#][\w-]+")
@@ -33,6 +37,8 @@ def sheet_declarations(tree: LexborHTMLParser, tag_count: int) -> dict[int, str]
     """The declarations that reach each element, weakest first, by its `mem_id`."""
     sheets = (node for node in tree.tags("style") if _applies(node.attrs.get("media") or ""))
     css = "\n".join(node.text() for node in sheets)
+    if not css:
+        return {}
     rules = _remembered_rules(css) if len(css) < 50_000 else _rules(css)
     if not rules:
         return {}
@@ -59,8 +65,10 @@ def sheet_declarations(tree: LexborHTMLParser, tag_count: int) -> dict[int, str]
 
 def _rules(css: str) -> list[tuple[str, str]]:
     """Selectors with their declarations, in rising order of specificity."""
+    css = without_comments(css).replace("<!--", "").replace("-->", "")
+    css = _FOR_PHONES.sub("", css)
     merged: dict[str, str] = {}
-    for selectors, block in _blocks(without_comments(css).replace("<!--", "").replace("-->", "")):
+    for selectors, block in _blocks(css):
         relevant = ";".join(" ".join(d.split()) for d in block.split(";") if _RELEVANT.search(d))
         for selector in map(str.strip, selectors.split(",")) if relevant else ():
             if len(selector) < 200 and _SUPPORTED.fullmatch(selector):

@@ -1,7 +1,6 @@
 """What an element's CSS declarations mean for whether its text is seen."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from apple_mail_bridge.message.html.colours import UNKNOWN, Colour, parse_colour
@@ -20,12 +19,27 @@ _SHRUNK = re.compile(
 _CLIPPED = re.compile(
     r"rect\((?:[\s,]*+[01](?:px)?){4}\s*\)|inset\(\s*(?:[5-9]\d|100)%|circle\(\s*0[^.]"
 )
-_PX_PER_UNIT = {"pt": 4 / 3, "em": 16, "rem": 16, "ex": 8, "ch": 8, "in": 96, "cm": 38, "mm": 3.8, "pc": 16, "%": 8, "vw": 8, "vh": 8}  # fmt: skip
+_PX_PER_UNIT = {
+    "pt": 4 / 3,
+    "em": 16,
+    "rem": 16,
+    "ex": 8,
+    "ch": 8,
+    "in": 96,
+    "cm": 38,
+    "mm": 3.8,
+    "pc": 16,
+    "%": 8,
+    "vw": 8,
+    "vh": 8,
+}
 _FONT_SCALE_PER_UNIT = {"em": 1, "%": 0.01, "ex": 0.5, "ch": 0.5}
 _INHERITED = ("", "inherit", "unset", "currentcolor")
 _OFFSETS = ("left", "top", "right", "bottom")
 _PULLS = ("text-indent", "margin", "margin-left", "margin-top")
 _OFF_SCREEN_PX = 500
+_MAX_KNOWN_STYLES = 8192
+_MAX_KNOWN_CHARS = 2000
 
 
 class Style(NamedTuple):
@@ -45,10 +59,12 @@ class Style(NamedTuple):
     def may_hide(self) -> bool:
         """Whether text may be hidden by something other than its colour."""
         is_tiny = self.font_px is not None and self.font_px < SMALLEST_FONT_PX
-        return self.removed or self.visible is False or is_tiny or self.font_scale < 0.75
+        return self.removed or self.visible is False or is_tiny or self.font_scale < 1
 
 
 PLAIN = Style()
+KNOWN_STYLES: dict[str, Style] = {}
+"""What `parse_style` has read lately, for a loop too hot to call it each time."""
 
 
 def without_comments(css: str) -> str:
@@ -57,7 +73,12 @@ def without_comments(css: str) -> str:
 
 def parse_style(css: str) -> Style:
     """Read declarations, of which later ones win. `PLAIN` itself if none of them matters."""
-    return _remembered(css) if len(css) < 2000 else _parse(css)
+    style = KNOWN_STYLES.get(css) or _parse(css)
+    if len(css) <= _MAX_KNOWN_CHARS:
+        if len(KNOWN_STYLES) >= _MAX_KNOWN_STYLES:
+            KNOWN_STYLES.clear()
+        KNOWN_STYLES[css] = style
+    return style
 
 
 def _parse(css: str) -> Style:
@@ -78,9 +99,6 @@ def _parse(css: str) -> Style:
     if "text" in (values.get("background-clip"), values.get("-webkit-background-clip")):
         style = style._replace(colour=UNKNOWN)
     return PLAIN if style == PLAIN else style
-
-
-_remembered = lru_cache(maxsize=8192)(_parse)
 
 
 def _declarations(css: str) -> dict[str, str]:

@@ -1,0 +1,74 @@
+import random
+import textwrap
+
+import pytest
+
+from apple_mail_bridge.message.quotes import without_quotes
+
+FIRST = "Hi Bo,\n\nThe rent is 900 a month from the first of May.\nCan you sign by Friday?\n\nAna"
+
+
+def quote(text, width=30):
+    lines = (piece for line in text.split("\n") for piece in textwrap.wrap(line, width) or [""])
+    return "\n".join("> " + line for line in lines)
+
+
+def reply(text):
+    return without_quotes([FIRST, text])[1]
+
+
+@pytest.mark.parametrize("history", [quote(FIRST), FIRST])
+@pytest.mark.parametrize(
+    "introduction",
+    [
+        "On 4 Mar 2026, at 10:00, Ana wrote:",
+        "Am Mi., 4. März 2026 um 10:00 Uhr schrieb Ana <\nana@x.example>:",
+        "2026年3月4日(水) 10:00 Ana <ana@x.example>:",
+        "-----Original Message-----\nFrom: Ana\nSent: 4 March 2026 10:00\nTo: Bo\nSubject: Rent\n",
+        "________\nОт: Ana <ana@x.example>\nДата: 04.03.2026\nКому: Bo\nТема: Rent",
+    ],
+)
+def test_history_goes_with_its_introduction(introduction, history):
+    assert reply(f"Yes\n\n{introduction}\n{history}") == "Yes"
+
+
+def test_inline_answers_keep_what_they_answer():
+    text = "> The rent is 900 a month from the first of May.\n> Can you sign by Friday?\nNo\n> Ana"
+    assert reply(text) == "> Can you sign by Friday?\nNo"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Agreed.\n> The rent is 90 a month from the first of May.",
+        "See:\n> Something that nobody here has said.",
+        "Can you sign by Friday?\n\nAna",
+    ],
+)
+def test_altered_unknown_and_own_words_stay(text):
+    assert reply(text) == text
+
+
+def test_repeated_signatures_go_and_short_answers_stay():
+    body = "Hi Bo,\n\nYes\n\nAna Ruiz\nHead of Lettings\n+34 600 100 200"
+    assert without_quotes([body, body]) == [body, "Hi Bo,\n\nYes"]
+
+
+def test_text_without_spaces_is_recognised_however_wrapped():
+    assert (
+        without_quotes(
+            ["来週の会議の請求書を送ります", "了解\n> 来週の会議の請\n> 求書を送ります"]
+        )[1]
+        == "了解"
+    )
+
+
+def test_a_long_thread_keeps_only_what_is_new():
+    rng = random.Random(3)
+    own = [" ".join(f"w{rng.randrange(300)}" for _ in range(40)) for _ in range(40)]
+    bodies = own[:1]
+    for i, text in enumerate(own[1:]):
+        outlook = f"From: Ana\nSent: 4 March 2026 10:{i:02}\nTo: Bo\nSubject: Rent\n\n{bodies[-1]}"
+        marked = f"On 4 Mar 2026, at 10:{i:02}, Ana wrote:\n{quote(bodies[-1], 200)}"
+        bodies.append(f"{text}\n\n{marked if i % 2 else outlook}")
+    assert without_quotes(bodies) == own
