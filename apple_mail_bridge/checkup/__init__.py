@@ -1,0 +1,5 @@
+"""What `check_connection.py` runs. Its report is made to be shared, so it holds no mail or names.
+
+`protocol` needs no Mail. `behaviour` drives the real server against Mail, while `scripting` and
+`files` test what the project assumes of Mail without having seen a Mac.
+"""
