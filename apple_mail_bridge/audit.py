@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -40,3 +41,11 @@ def record(path: Path, entry: AuditEntry) -> None:
         os.write(descriptor, f"{line}\n".encode())
     finally:
         os.close(descriptor)
+
+
+def record_or_warn(path: Path, entry: AuditEntry) -> None:
+    """A read goes ahead without its line; `diagnose` reports the fault."""
+    try:
+        record(path, entry)
+    except OSError as error:
+        print(f"The audit log cannot be written: {error}", file=sys.stderr)

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
 from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.ids import MessageId
-from apple_mail_bridge.message.reader import Attachment, Message
+from apple_mail_bridge.message.reader import Attachment, Body, Message
 from apple_mail_bridge.model import Envelope, Mailbox
 from apple_mail_bridge.query.terms import Node
 
@@ -65,6 +66,12 @@ class Opened:
     attachments: list[Attachment]
     # Set when Mail gave the text but not the source, so `message` was put together from parts.
     text_only: bool = False
+
+    @cached_property
+    def body(self) -> Body:
+        if self.message is None:
+            return Body("", [], hidden=False, missing=True, truncated=False)
+        return self.message.body()
 
 
 @dataclass

@@ -1,26 +1,48 @@
-"""What lives as long as the process, and what lives for one call."""
+"""What lives as long as the process, and what lives for one call.
+
+Each source of mail is imported only when it is needed, which keeps starting quick.
+"""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from apple_mail_bridge.audit import AuditEntry
 from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.index.background import Background
 from apple_mail_bridge.reader import Reader
 from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.store.connection import Connection
+from apple_mail_bridge.store.view import StoreUnavailable, View
 
 if TYPE_CHECKING:
     from apple_mail_bridge.bridge.programs import Bridge
     from apple_mail_bridge.bridge.reader import BridgeReader
+    from apple_mail_bridge.index.library import Library
 
 
 class Service:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, is_command: bool = False) -> None:
         self.settings = settings
+        self.background = Background(settings, outlives_us=is_command)
+        self._connection = Connection(settings)
+
+    def view(self) -> View:
+        """Raises `StoreUnavailable`, with the reason, when the bridge must answer."""
+        if not self.settings.use_index:
+            raise StoreUnavailable("APPLE_MAIL_INDEX is 0, so Mail's files are not read.")
+        return self._connection.view()
+
+    @cached_property
+    def library(self) -> "Library":
+        from apple_mail_bridge.index.library import Library
+
+        return Library(self.settings, self._connection, self.background)
+
+    def close(self) -> None:
+        self.background.close()
 
 
 class Call:
-    """The bridge is imported only when needed, which keeps commands quick to start."""
-
     def __init__(self, service: Service, operation: str) -> None:
         self.service = service
         self.settings = service.settings
@@ -39,6 +61,19 @@ class Call:
 
         return BridgeReader(self.bridge)
 
+    def scripted_within(self, seconds: float) -> "BridgeReader":
+        """For asking Mail something that the call can do without."""
+        from apple_mail_bridge.bridge.programs import Bridge
+        from apple_mail_bridge.bridge.reader import BridgeReader
+
+        return BridgeReader(Bridge(self.settings, Budget(min(seconds, self.budget.left))))
+
     @cached_property
     def reader(self) -> Reader:
-        return self.scripted
+        try:
+            view = self.service.view()
+        except StoreUnavailable:
+            return self.scripted
+        from apple_mail_bridge.index.reader import IndexReader
+
+        return IndexReader(self, view)

@@ -9,13 +9,14 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
 
-from apple_mail_bridge.cli.options import parse_command, parse_options
+from apple_mail_bridge.cli.options import parse_command, parse_index_action, parse_options
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.service import Service
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.settings import Settings, load_settings
+from apple_mail_bridge.toolkit.definition import Tool
 from apple_mail_bridge.toolkit.dispatch import Outcome, dispatch, registered_tools
 from apple_mail_bridge.toolkit.replies import error_fields
 from apple_mail_bridge.version import full_version
@@ -28,8 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run(*parse_options(words))
     except MailError as error:
-        _print_failure(Outcome(error_fields(error), failed=True), as_json="--json" in words)
-        return MISUSED
+        _report(Outcome(error_fields(error), failed=True), (), as_json="--json" in words)
+        return FAILED if error.code == "unavailable" else MISUSED
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -43,46 +44,52 @@ def _run(options: argparse.Namespace, words: list[str]) -> int:
         print(f"apple-mail-bridge {full_version()}")
         return 0
     if options.list_accounts:
-        settings = load_settings({**os.environ, "APPLE_MAIL_ACCOUNTS": "all"}, _demo_home(options))
-        settings = replace(settings, excluded_mailboxes=())
-        return _run_tool(Service(settings), "list_accounts", {}, options)
-    command = parse_command(words) if words else None
-    service = Service(load_settings(os.environ, _demo_home(options)))
-    if command:
-        return _run_tool(service, command[0].name, command[1], options)
-    from apple_mail_bridge.mcp_server import serve
+        everything = {"APPLE_MAIL_ACCOUNTS": "all", "APPLE_MAIL_EXCLUDE_MAILBOXES": ""}
+        settings = load_settings({**os.environ, **everything}, _demo_home(options))
+        return _run_tool(settings, registered_tools()["list_accounts"], {}, options)
+    if not words:
+        return _serve(load_settings(os.environ, _demo_home(options)))
+    if words[0] == "index":
+        from apple_mail_bridge.cli.index_command import run_index
 
-    serve(service)
+        action = parse_index_action(words[1:])
+        reply = run_index(Service(load_settings(os.environ, _demo_home(options))), action)
+        return _report(Outcome(reply, failed=False), (), as_json=options.json)
+    tool, arguments = parse_command(words)
+    return _run_tool(load_settings(os.environ, _demo_home(options)), tool, arguments, options)
+
+
+def _serve(settings: Settings) -> int:
+    with closing(Service(settings)) as service:
+        if settings.use_index:
+            # It gets on with its work while this process is still importing the SDK.
+            service.background.start(verify=True)
+        from apple_mail_bridge.mcp_server import serve
+
+        serve(service)
     return 0
 
 
 def _run_tool(
-    service: Service, name: str, arguments: dict[str, object], options: argparse.Namespace
+    settings: Settings, tool: Tool, arguments: dict[str, object], options: argparse.Namespace
 ) -> int:
     import asyncio
 
-    outcome = asyncio.run(dispatch(service, name, arguments))
-    if outcome.failed:
-        _print_failure(outcome, as_json=options.json)
-    elif options.json:
-        _print_json(outcome)
+    outcome = asyncio.run(dispatch(Service(settings, is_command=True), tool.name, arguments))
+    return _report(outcome, tool.columns, as_json=options.json)
+
+
+def _report(outcome: Outcome, columns: Sequence[str], *, as_json: bool) -> int:
+    if as_json:
+        sys.stdout.buffer.write(f"{outcome.text}\n".encode())
+        sys.stdout.buffer.flush()
+    elif outcome.failed:
+        print(f"{outcome.reply['error']}: {outcome.reply['message']}", file=sys.stderr)
     else:
         from apple_mail_bridge.cli.render import render
 
-        render(registered_tools()[name], outcome.reply)
+        render(outcome.reply, columns)
     return FAILED if outcome.failed or outcome.reply.get("ok") is False else 0
-
-
-def _print_json(outcome: Outcome) -> None:
-    sys.stdout.buffer.write(f"{outcome.text}\n".encode())
-    sys.stdout.buffer.flush()
-
-
-def _print_failure(outcome: Outcome, *, as_json: bool) -> None:
-    if as_json:
-        _print_json(outcome)
-    else:
-        print(f"{outcome.reply['error']}: {outcome.reply['message']}", file=sys.stderr)
 
 
 def _demo_home(options: argparse.Namespace) -> Path | None:

@@ -10,6 +10,8 @@ from apple_mail_bridge.message.visible import clean_line
 from apple_mail_bridge.toolkit.definition import Param, Tool
 from apple_mail_bridge.toolkit.dispatch import registered_tools
 
+_INDEX_HELP = "Build the full-text index now (it also builds itself in the background)"
+
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -43,6 +45,15 @@ def parse_command(words: Sequence[str]) -> tuple[Tool, dict[str, Any]]:
     return tool, given
 
 
+def parse_index_action(words: Sequence[str]) -> str:
+    parser = _Parser(prog="apple-mail-bridge index", description=_INDEX_HELP, allow_abbrev=False)
+    group = parser.add_mutually_exclusive_group()
+    actions = {"rebuild": "start afresh", "status": "only say how it stands", "delete": "remove it"}
+    for action, text in actions.items():
+        group.add_argument(f"--{action}", dest="do", action="store_const", const=action, help=text)
+    return parser.parse_args(words).do or "build"
+
+
 def _add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", action="store_true", help="print the reply as the MCP tool gives it")
@@ -64,6 +75,7 @@ def _overview() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for tool in registered_tools().values():
         commands.add_parser(tool.command, help=tool.title)
+    commands.add_parser("index", help=_INDEX_HELP)
     return parser
 
 

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from apple_mail_bridge.message.visible import clean, clean_line
-from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.toolkit.definition import Reply
 
 _PIPED_WIDTH = 200
 _BAR_CELLS = 30
@@ -20,7 +20,7 @@ _SENTENCES = ("note", "partial_reason")
 _WHOLE = {"id", "date", "check", "ok", "role"}
 
 
-def render(tool: Tool, reply: Reply) -> None:
+def render(reply: Reply, columns: Sequence[str]) -> None:
     console = Console(highlight=False, width=None if sys.stdout.isatty() else _PIPED_WIDTH)
     facts = []
     for name, value in reply.items():
@@ -29,7 +29,7 @@ def render(tool: Tool, reply: Reply) -> None:
                 for row in value:
                     _print_message(console, row)
             elif value:
-                console.print(_table(value, tool.columns))
+                console.print(_table(value, columns))
             else:
                 console.print(f"No {name}.")
         elif name not in {*_FOR_AGENTS, *_SENTENCES, "next_cursor"} and value is not None:

@@ -54,10 +54,7 @@ async def dispatch(service: Service, name: str, arguments: Mapping[str, Any]) ->
         call.audit.outcome = "cancelled"
         raise
     finally:
-        try:
-            audit.record(service.settings.audit_log, call.audit)
-        except OSError as error:
-            logger.warning("The audit log cannot be written: %s", error)
+        audit.record_or_warn(service.settings.audit_log, call.audit)
 
 
 def _labelled(reply: Reply) -> Reply:

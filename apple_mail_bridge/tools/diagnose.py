@@ -5,6 +5,7 @@ from apple_mail_bridge import audit
 from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.service import Call
+from apple_mail_bridge.store.view import StoreUnavailable
 from apple_mail_bridge.toolkit.definition import Reply, Tool
 from apple_mail_bridge.version import full_version
 
@@ -12,7 +13,7 @@ _PROBE_SECONDS = 15.0
 
 
 async def diagnose(call: Call) -> Reply:
-    checks = [*await _check_bridge(call), _check_audit_log(call)]
+    checks = [*await _check_bridge(call), *_check_files(call), _check_audit_log(call)]
     system = f"macOS {release}" if (release := platform.mac_ver()[0]) else platform.system()
     return {
         "ok": all(check["ok"] for check in checks),
@@ -20,7 +21,7 @@ async def diagnose(call: Call) -> Reply:
         "version": full_version(),
         "system": f"{system}, Python {platform.python_version()}",
         "simulated": call.settings.simulated,
-        "source": call.reader.source,
+        "source": "index" if any(check["check"] == "index" for check in checks) else "bridge",
     }
 
 
@@ -42,6 +43,31 @@ async def _check_bridge(call: Call) -> list[Reply]:
     return [
         _check("automation", True, f"Mail {reply['version']} answers."),
         _check("allowlist", not catalog.unmatched, detail),
+    ]
+
+
+def _check_files(call: Call) -> list[Reply]:
+    try:
+        view = call.service.view()
+    except StoreUnavailable as reason:
+        detail = f"{reason} Searches go through Mail's scripting, which is far slower."
+        return [_check("mail_files", not call.settings.use_index, detail)]
+    except MailError as error:
+        return [_check("mail_files", False, error.message)]
+    from apple_mail_bridge.index.status import index_status
+
+    status = index_status(call.settings, view)
+    call.service.background.is_running()
+    trouble = call.service.background.trouble
+    detail = (
+        f"{status['indexed']:,} of {status['messages']:,} messages ({status['state']}); "
+        f"{status['body_not_downloaded']:,} bodies not downloaded, {status['unreadable']:,} "
+        f"unreadable. {trouble or 'It looks after itself.'}"
+    )
+    files = view.catalog.unmatched_warning if view.catalog.unmatched else "Readable."
+    return [
+        _check("mail_files", not view.catalog.unmatched, files),
+        _check("index", not trouble, detail),
     ]
 
 

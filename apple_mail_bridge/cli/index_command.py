@@ -1,0 +1,67 @@
+"""`index`: build in the foreground, show the state, or delete. Never a tool."""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from apple_mail_bridge import audit
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.index.builder import Progress, build
+from apple_mail_bridge.index.folder import IndexFolder, build_lock, index_root
+from apple_mail_bridge.index.status import index_status
+from apple_mail_bridge.service import Service
+from apple_mail_bridge.store.view import StoreUnavailable
+from apple_mail_bridge.toolkit.definition import Reply
+
+
+def run_index(service: Service, action: str) -> Reply:
+    entry = audit.AuditEntry(f"index_{action}", outcome="unavailable")
+    try:
+        reply = _delete(service) if action == "delete" else _build_and_report(service, action)
+        entry.count, entry.outcome = reply.get("indexed", 0), "ok"
+    except (StoreUnavailable, OSError) as error:
+        raise MailError("unavailable", str(error)) from None
+    finally:
+        audit.record_or_warn(service.settings.audit_log, entry)
+    return reply
+
+
+def _build_and_report(service: Service, action: str) -> Reply:
+    settings = service.settings
+    view = service.view()
+    if action == "status":
+        return index_status(settings, view)
+    if IndexFolder(settings, view).is_being_built():
+        print("Waiting for a build that is under way.", file=sys.stderr)
+    started = time.monotonic()
+    with _progress_bar() as progress:
+        build(settings, wait=True, verify=True, rebuild=action == "rebuild", progress=progress)
+    seconds = round(time.monotonic() - started, 1)
+    return {**index_status(settings, service.view()), "seconds": seconds}
+
+
+def _delete(service: Service) -> Reply:
+    """Works with APPLE_MAIL_INDEX=0 too, which is how one keeps it from coming back."""
+    root = index_root(service.settings)
+    existed = root.exists()
+    if existed:
+        with build_lock(root, wait=True):
+            shutil.rmtree(root)
+    note = "The next search builds it again, unless APPLE_MAIL_INDEX is 0."
+    return {"deleted": existed, "folder": str(root), "note": note}
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    with progress.Progress("Indexing", *columns, console=Console(stderr=True)) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

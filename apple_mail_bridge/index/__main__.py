@@ -1,0 +1,31 @@
+"""The background build that `background.py` starts. Prints why, if it cannot finish."""
+
+import os
+import pickle
+import select
+import sys
+
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.index.builder import build
+from apple_mail_bridge.store.view import StoreUnavailable
+
+
+def main() -> int:
+    settings, verify, outlives_parent = pickle.load(sys.stdin.buffer)
+
+    def stop_with_parent(_done: int, _total: int) -> None:
+        # Nothing more is ever sent, so readable means closed.
+        if not outlives_parent and select.select([sys.stdin], [], [], 0)[0]:
+            sys.exit(0)
+
+    os.nice(5)
+    try:
+        build(settings, wait=False, verify=verify, progress=stop_with_parent)
+    except (MailError, StoreUnavailable, OSError) as error:
+        print(error)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,64 @@
+"""Starts builds in a process of their own, which keeps the server small and responsive."""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from apple_mail_bridge.settings import Settings
+
+_RETRY_SECONDS = 30.0
+_STOP_SECONDS = 1.0
+
+
+class Background:
+    """A server's build ends with the server; a command's goes on until it is done."""
+
+    def __init__(self, settings: Settings, *, outlives_us: bool) -> None:
+        self._settings = settings
+        self._outlives_us = outlives_us
+        self._process: subprocess.Popen[bytes] | None = None
+        self._retry_at = 0.0
+        # Why the last build failed, if it did.
+        self.trouble = ""
+
+    def is_running(self) -> bool:
+        if self._process is not None and self._process.poll() is not None:
+            with self._process as ended:
+                assert ended.stdout
+                said = ended.stdout.read().decode(errors="replace").strip()
+            self._process = None
+            # A build that was killed has no fault to wait out.
+            failed = ended.returncode > 0
+            self.trouble = (said or "The index command shows why.") if failed else ""
+            self._retry_at = time.monotonic() + _RETRY_SECONDS if failed else 0.0
+        return self._process is not None
+
+    def start(self, *, verify: bool = False) -> None:
+        if self.is_running() or time.monotonic() < self._retry_at:
+            return
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "apple_mail_bridge.index"],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])},
+            start_new_session=self._outlives_us,
+        )
+        assert self._process.stdin
+        self._process.stdin.write(pickle.dumps((self._settings, verify, self._outlives_us)))
+
+    def close(self) -> None:
+        if self._process is None or self._outlives_us:
+            return
+        with self._process as process:
+            assert process.stdin
+            process.stdin.close()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_STOP_SECONDS)
+            process.kill()
+        self._process = None

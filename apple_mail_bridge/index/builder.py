@@ -1,0 +1,132 @@
+"""Brings the index up to date. The only code that writes it, and only under the lock.
+
+Each commit is whole by itself and the documents carry their own stamps, so a build that is
+killed at any point simply goes on next time from what was last committed.
+"""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+
+from tantivy import Document, IndexWriter
+
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.index.folder import IndexFolder, build_lock
+from apple_mail_bridge.index.schema import SCHEMA
+from apple_mail_bridge.index.segments import any_tag, numbered
+from apple_mail_bridge.index.snapshot import Snapshot, Tracker
+from apple_mail_bridge.index.workers import batches
+from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.store.connection import Connection
+from apple_mail_bridge.store.envelopes import RECEIVED
+from apple_mail_bridge.store.view import sql_list
+
+# Called with how many messages are done, of how many.
+Progress = Callable[[int, int], None]
+
+_WRITER_BYTES = 100_000_000
+# The newest mail is searchable soon; later commits are rarer, as each makes a segment.
+_FIRST_COMMIT_SECONDS = 1.5
+_LONGEST_COMMIT_SECONDS = 30.0
+# Mail needs the disk more than the index does.
+_DISK_RESERVE_BYTES = 100_000_000
+_MOST_PASSES = 3
+
+
+def build(
+    settings: Settings,
+    *,
+    wait: bool,
+    verify: bool = False,
+    rebuild: bool = False,
+    progress: Progress = lambda done, total: None,
+) -> None:
+    """Without `wait`, leaves the work to whoever is already at it."""
+    connection = Connection(settings)
+    folder = IndexFolder(settings, connection.view())
+    with build_lock(folder.root, wait=wait) as is_ours:
+        if not is_ours:
+            return
+        if rebuild or (verify and not folder.is_sound()):
+            folder.remove()
+        tracker = Tracker(settings)
+        # Mail goes on changing during a long build.
+        for _ in range(_MOST_PASSES):
+            snapshot = tracker.snapshot(connection.view(), categories=True)
+            if tracker.is_damaged:
+                folder.remove()
+            if not _has_work(snapshot):
+                return
+            try:
+                _write(settings, connection, snapshot, progress)
+            except ValueError as error:  # How tantivy reports that a write failed.
+                raise _cannot_write(str(error)) from error
+
+
+def _orphaned_homes(snapshot: Snapshot) -> set[int]:
+    """Mailboxes that have documents but are gone from Mail, so that no view would miss them."""
+    if snapshot.segments is None:
+        return set()
+    gone = snapshot.segments.homes - snapshot.view.every_mailbox
+    return gone if snapshot.segments.count(any_tag("home", gone)) else set()
+
+
+def _has_work(snapshot: Snapshot) -> bool:
+    changes = snapshot.changes
+    return bool(
+        not snapshot.segments or changes.pending or changes.stale or _orphaned_homes(snapshot)
+    )
+
+
+def _write(
+    settings: Settings, connection: Connection, snapshot: Snapshot, progress: Progress
+) -> None:
+    pending = snapshot.changes.pending
+    _check_disk(snapshot.folder)
+    writer = snapshot.folder.create().writer(_WRITER_BYTES, 1)
+    if snapshot.segments:
+        # Also under pending numbers: a document may lie outside this process's view.
+        writer.delete_documents_by_query(numbered(pending | snapshot.changes.stale))
+        writer.delete_documents_by_query(any_tag("home", _orphaned_homes(snapshot)))
+    done = snapshot.indexed
+    progress(done, snapshot.total)
+    commits = _commits(writer)
+    try:
+        for batch, documents in batches(settings, connection, _newest_first(snapshot)):
+            for fields in documents:
+                writer.add_document(Document.from_dict(fields, SCHEMA))
+            done += len(batch)
+            progress(done, snapshot.total)
+            next(commits)
+            _check_disk(snapshot.folder)
+    finally:
+        writer.commit()
+    writer.wait_merging_threads()
+
+
+def _commits(writer: IndexWriter) -> Iterator[None]:
+    """Commits when it is advanced and one is due."""
+    interval = _FIRST_COMMIT_SECONDS
+    while True:
+        due = time.monotonic() + interval
+        while time.monotonic() < due:
+            yield
+        writer.commit()
+        interval = min(3 * interval, _LONGEST_COMMIT_SECONDS)
+
+
+def _newest_first(snapshot: Snapshot) -> Sequence[int]:
+    listed = sql_list(snapshot.changes.pending)
+    select = f"SELECT m.ROWID FROM messages m WHERE m.ROWID IN ({listed}) ORDER BY {RECEIVED} DESC"
+    return [number for (number,) in snapshot.view.db.execute(select)]
+
+
+def _check_disk(folder: IndexFolder) -> None:
+    if shutil.disk_usage(folder.root).free < _DISK_RESERVE_BYTES:
+        raise _cannot_write("the disk is nearly full")
+
+
+def _cannot_write(cause: str) -> MailError:
+    return MailError(
+        "unavailable", f"The index cannot be written ({cause}): free some space, and it goes on."
+    )

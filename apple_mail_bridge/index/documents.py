@@ -1,0 +1,67 @@
+"""Turns rows of Mail's index, and their files, into documents."""
+
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+from apple_mail_bridge.index.schema import STAMPS, place
+from apple_mail_bridge.index.stamps import row_stamps
+from apple_mail_bridge.message.addresses import Address
+from apple_mail_bridge.query.folding import fold, spaced_words
+from apple_mail_bridge.store.content import Missing, add_content
+from apple_mail_bridge.store.envelopes import Row, load_whole_rows
+from apple_mail_bridge.store.view import View, sql_list
+
+Fields = dict[str, Any]
+STORED_TEXT_CHARS = 50_000
+_STATES = ("unread", "flagged", "answered", "bulk", "has_attachment")
+
+
+def make_documents(view: View, numbers: Sequence[int]) -> list[Fields]:
+    # One snapshot, so that the stamps are those of the rows as read.
+    view.db.execute("BEGIN")
+    try:
+        rows = load_whole_rows(view, numbers)
+        stamps = {name: row_stamps(view, name, f"IN ({sql_list(rows)})") for name in STAMPS}
+    finally:
+        view.db.rollback()
+    return [
+        _document(row, add_content(view, row))
+        | {name: by_number.get(number, 0) for name, by_number in stamps.items()}
+        for number in numbers
+        if (row := rows.get(number))
+    ]
+
+
+def _document(row: Row, missing: Missing | None) -> Fields:
+    body = row.body or ""
+    tags = [
+        f"home:{row.mailbox_rowids[0]}",
+        *(f"in:{rowid}" for rowid in row.mailbox_rowids),
+        *(f"{field}:{rowid}" for field, rowid in row.party_rowids),
+        *(state for state in _STATES if getattr(row, state)),
+        *(f"{name}:{value}" for name in ("colour", "category") if (value := getattr(row, name))),
+    ]
+    if missing:
+        tags.append(f"gap:{missing.gap}")
+    recipients = [*(row.to or ()), *(row.cc or ()), *(row.bcc or ())]
+    return {
+        "number": row.number,
+        "place": place(row.received, row.number),
+        "received": row.received,
+        "size": row.size,
+        "home": row.mailbox_rowids[0],
+        "file_size": missing.file_size if missing else 0,
+        "tags": " ".join(tags),
+        "list_id": [fold(row.list_id)] if row.list_id else [],
+        "subject": spaced_words(row.subject or ""),
+        "sender": _party_words(row.sender),
+        "recipients": [_party_words(party) for party in recipients],
+        "filenames": [spaced_words(name) for name in row.filenames or ()],
+        "body": spaced_words(body),
+        "text": zlib.compress(body[:STORED_TEXT_CHARS].encode(), 1, -13),
+    }
+
+
+def _party_words(party: Address | None) -> str:
+    return spaced_words(f"{party.name} {party.address}") if party else ""

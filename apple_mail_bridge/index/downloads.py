@@ -1,0 +1,57 @@
+"""Notices bodies that have arrived since they were indexed, which Mail's index need not show."""
+
+import os
+from collections import defaultdict
+
+from apple_mail_bridge.index.segments import Segments, all_of, any_of, tag
+from apple_mail_bridge.store import layout
+from apple_mail_bridge.store.view import View
+
+GAPS = any_of([tag("gap:body_not_downloaded"), tag("gap:unreadable")])
+# With more files than this to watch, only folders that have changed are looked into.
+_FEW = 50
+
+
+class Downloads:
+    """Remembers each folder as last seen, also from one commit to the next."""
+
+    def __init__(self) -> None:
+        self.arrived: set[int] = set()
+        self._watched: list[tuple[int, int, int]] = []
+        self._by_folder: dict[str, list[tuple[int, int]]] = {}
+        self._seen: dict[str, int] = {}
+
+    def watch(self, view: View, segments: Segments) -> None:
+        fields = ["number", "home", "file_size"]
+        watched = segments.values(all_of([GAPS, segments.visible]), fields)
+        if watched == self._watched:
+            return
+        self._watched = watched
+        by_shard = defaultdict(list)
+        for number, home, size in watched:
+            by_shard[home, number // 1000].append((number, size))
+        earlier, self._by_folder = self._by_folder, {}
+        for (home, thousands), files in by_shard.items():
+            folder = f"{layout.shard_folder(view.data_folder(home), thousands * 1000)}/Messages"
+            self._by_folder[folder] = files
+            if files != earlier.get(folder):
+                self._seen.pop(folder, None)
+                self.arrived -= {number for number, _ in files}
+        self.arrived &= {number for number, _, _ in watched}
+
+    def sweep(self) -> None:
+        for folder, files in self._by_folder.items():
+            try:
+                changed_at = os.stat(folder).st_mtime_ns
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            if self._seen.get(folder) != changed_at or len(self._watched) <= _FEW:
+                self._seen[folder] = changed_at
+                self.arrived.update(n for n, size in files if _file_size(folder, n) != size)
+
+
+def _file_size(folder: str, number: int) -> int:
+    for name in (f"{folder}/{number}.emlx", f"{folder}/{number}.partial.emlx"):
+        if (size := layout.file_size(name)) is not None:
+            return size
+    return -1

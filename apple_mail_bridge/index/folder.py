@@ -1,0 +1,120 @@
+"""The index on disk: where it is, who is writing it, and whether it is sound."""
+
+import fcntl
+import json
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tantivy import Index, Searcher
+
+from apple_mail_bridge.index.schema import FORMAT, SCHEMA
+from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.store.connection import signature
+from apple_mail_bridge.store.view import View, columns
+
+_CHUNK_BYTES = 1 << 20
+
+
+class IndexDamaged(Exception):
+    pass
+
+
+@contextmanager
+def noticing_damage() -> Iterator[None]:
+    """Tantivy reports a broken file as a ValueError, or as a panic, which is no Exception."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, ValueError | zlib.error) or type(error).__name__ == "PanicException":
+            raise IndexDamaged from error
+        raise
+
+
+def index_root(settings: Settings) -> Path:
+    """Inside Mail's folder, where macOS guards the index as it guards the mail."""
+    return settings.home / "Library/Mail/apple-mail-bridge"
+
+
+@contextmanager
+def build_lock(root: Path, *, wait: bool) -> Iterator[bool]:
+    """The right to write, which the system takes back however its holder ends."""
+    root.mkdir(mode=0o700, exist_ok=True)
+    with open(root / "build.lock", "ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            is_ours = True
+        except BlockingIOError:
+            is_ours = False
+        yield is_ours
+
+
+class IndexFolder:
+    def __init__(self, settings: Settings, view: View) -> None:
+        self.root = index_root(settings)
+        # When Mail rebuilds its own index every rowid changes, so ours starts afresh too.
+        select = "SELECT value FROM properties WHERE key = 'UUID'"
+        uuid = view.db.execute(select).fetchall() if columns(view.db, "properties") else None
+        self.path = self.root / f"index-{FORMAT}-{zlib.crc32(ascii(uuid).encode()):08x}"
+        self._meta = str(self.path / "meta.json")
+
+    def commit(self) -> object:
+        """Differs after every commit; None while there is no index."""
+        return signature(self._meta)
+
+    def searcher(self) -> Searcher:
+        with noticing_damage():
+            index = Index.open(str(self.path))
+            index.config_reader("manual")
+            return index.searcher()
+
+    def is_being_built(self) -> bool:
+        with build_lock(self.root, wait=False) as is_free:
+            return not is_free
+
+    def create(self) -> Index:
+        """Open for writing, under the lock. Indexes of other formats or stores are removed."""
+        self.remove(keep=self.path)
+        self.path.mkdir(mode=0o700, exist_ok=True)
+        index = Index(SCHEMA, str(self.path))
+        index.config_reader("manual")
+        return index
+
+    def remove(self, keep: Path | None = None) -> None:
+        for path in self.root.glob("index-*"):
+            if path != keep:
+                # Renamed first, so that nobody opens what is half removed.
+                shutil.rmtree(path.rename(path.with_name(f"index-{os.urandom(8).hex()}")))
+
+    def is_sound(self) -> bool:
+        """Whether the index opens, and every file still has the checksum in its footer."""
+        try:
+            self.searcher()
+            meta = json.loads(Path(self._meta).read_bytes())
+            prefixes = [segment["segment_id"].replace("-", "") for segment in meta["segments"]]
+            paths = [path for prefix in prefixes for path in self.path.glob(f"{prefix}.*")]
+            return all(map(_has_its_checksum, paths))
+        except (IndexDamaged, ValueError, KeyError, FileNotFoundError):
+            return False
+
+    def size(self) -> int:
+        sizes = (signature(str(path)) for path in self.path.glob("*"))
+        return sum(found[2] for found in sizes if found)
+
+
+def _has_its_checksum(path: Path) -> bool:
+    """A file ends with a JSON footer, the footer's length and a four-byte mark."""
+    with open(path, "rb") as file:
+        end = max(0, file.seek(0, os.SEEK_END) - 8)
+        file.seek(end)
+        footer_length = min(int.from_bytes(file.read(4), "little"), end, _CHUNK_BYTES)
+        left = file.seek(end - footer_length)
+        expected = json.loads(file.read(footer_length))["crc"]
+        file.seek(0)
+        checksum = 0
+        while left and (chunk := file.read(min(left, _CHUNK_BYTES))):
+            checksum, left = zlib.crc32(chunk, checksum), left - len(chunk)
+    return bool(checksum == expected)

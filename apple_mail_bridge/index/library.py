@@ -1,0 +1,72 @@
+"""What a process keeps between calls in order to answer from Mail's files."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from apple_mail_bridge.index.background import Background
+from apple_mail_bridge.index.folder import IndexDamaged, noticing_damage
+from apple_mail_bridge.index.question import Question
+from apple_mail_bridge.index.snapshot import Snapshot, Tracker
+from apple_mail_bridge.query.binding import bind
+from apple_mail_bridge.query.terms import Equals, Node, terms
+from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.store.connection import Connection
+from apple_mail_bridge.store.parties import Parties
+
+Answer = TypeVar("Answer")
+
+# A few pending messages are answered for directly. Up to some thousands, the build is so nearly
+# done that a whole, ranked answer is worth the wait. Beyond that the answer comes at once.
+_ANSWERED_DIRECTLY = 25
+_WORTH_WAITING_FOR = 5000
+_WAIT_SECONDS = 4.0
+_POLL_SECONDS = 0.02
+
+
+class Library:
+    def __init__(self, settings: Settings, connection: Connection, background: Background) -> None:
+        self._connection = connection
+        self._background = background
+        self._tracker = Tracker(settings)
+        self._parties: Parties | None = None
+
+    async def ask(self, node: Node, answer: Callable[[Question], Answer]) -> Answer:
+        bind(node, self._connection.view().catalog)  # A wrong name is refused without a wait.
+        try:
+            question = await self._question(node)
+            with noticing_damage():
+                return answer(question)
+        except IndexDamaged:
+            self._tracker.report_damage()
+            return answer(await self._question(node))
+
+    async def _question(self, node: Node) -> Question:
+        categories = any(isinstance(t, Equals) and t.field == "category" for t, _ in terms(node))
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while True:
+            snapshot = self._tracker.snapshot(self._connection.view(), categories=categories)
+            if not self._is_worth_waiting(snapshot) or time.monotonic() > deadline:
+                break
+            await asyncio.sleep(_POLL_SECONDS)
+        view = snapshot.view
+        if self._parties is None or self._parties.db is not view.db:
+            self._parties = Parties(view.db)
+        return Question(snapshot, self._parties, bind(node, view.catalog), self._background.trouble)
+
+    def _is_worth_waiting(self, snapshot: Snapshot) -> bool:
+        """Also sees to it that a build is under way, if there is anything to do."""
+        pending = len(snapshot.changes.pending)
+        if snapshot.segments and not pending and not snapshot.changes.stale:
+            return False
+        is_building = self._background.is_running()
+        # If the folder cannot even be made, the build says so.
+        with suppress(OSError):
+            is_building = is_building or snapshot.folder.is_being_built()
+        if not is_building:
+            self._background.start(verify=self._tracker.is_damaged)
+            is_building = self._background.is_running()
+        has_few = snapshot.indexed > 0 and pending <= _ANSWERED_DIRECTLY
+        return is_building and not has_few and 0 < pending <= _WORTH_WAITING_FOR

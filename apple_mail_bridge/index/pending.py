@@ -1,0 +1,96 @@
+"""Answers for the messages that the index does not hold yet, straight from Mail's files."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from apple_mail_bridge.index.snapshot import Snapshot
+from apple_mail_bridge.query.matching import fields_needed, matcher
+from apple_mail_bridge.query.terms import Between, InMailboxes, Is, Node, Party, required
+from apple_mail_bridge.store.content import add_content
+from apple_mail_bridge.store.envelopes import RECEIVED, Row, add_details, load_rows
+from apple_mail_bridge.store.parties import Parties
+from apple_mail_bridge.store.view import View, sql_list
+
+PLAIN_FIELDS = ("subject", "sender", "to", "cc", "bcc", "filenames", "body")
+_IN_SUMMARY = {"subject", "sender", "unread", "flagged", "colour", "answered", "size", "received"}
+_BATCH = 200
+_FLAG_COLUMNS: dict[Node, str] = {Is("unread"): "NOT m.read", Is("flagged"): "m.flagged"}
+
+
+@dataclass
+class Sifted:
+    matches: list[Row] = field(default_factory=list)
+    # Messages that could match, but that there was no time for or no need to look at.
+    unexamined: int = 0
+    timed_out: bool = False
+    gaps: Counter[str] = field(default_factory=Counter)
+
+
+def candidates(
+    snapshot: Snapshot, parties: Parties, node: Node, *, newest_first: bool = True
+) -> list[tuple[int, int]]:
+    """The positions of the pending messages that Mail's index cannot rule out by itself."""
+    view, pending = snapshot.view, snapshot.changes.pending
+    if not pending:
+        return []
+    conditions = [view.visible, *_conditions(view, parties, node)]
+    if len(pending) <= _BATCH:
+        conditions.append(f"m.ROWID IN ({sql_list(pending)})")
+    select = f"SELECT {RECEIVED}, m.ROWID FROM messages m WHERE {' AND '.join(conditions)}"
+    found = [position for position in view.db.execute(select) if position[1] in pending]
+    return sorted(found, reverse=newest_first)
+
+
+def sift(
+    view: View, node: Node, positions: list[tuple[int, int]], seconds: float, enough: int | None
+) -> Sifted:
+    """Examine `positions` in order, until time is up or `enough` have matched."""
+    sifted = Sifted(unexamined=len(positions))
+    if not positions:
+        return sifted
+    deadline = time.monotonic() + seconds
+    matches = matcher(node, PLAIN_FIELDS)
+    needed = fields_needed(node, PLAIN_FIELDS)
+    for start in range(0, len(positions), _BATCH):
+        if enough is not None and len(sifted.matches) >= enough:
+            break
+        numbers = [number for _, number in positions[start : start + _BATCH]]
+        rows = load_rows(view, numbers)
+        if not needed <= _IN_SUMMARY:
+            add_details(view, rows)
+        for number in numbers:
+            if time.monotonic() > deadline:
+                sifted.timed_out = True
+                return sifted
+            sifted.unexamined -= 1
+            if (row := rows.get(number)) is None:
+                continue
+            row.filenames = None  # The file knows better than Mail's index.
+            if (verdict := matches(row)) is None:
+                add_details(view, {number: row})
+                if (missing := add_content(view, row)) and "body" in needed:
+                    sifted.gaps[missing.gap] += 1
+                verdict = matches(row)
+                row.body = None
+            if verdict:
+                sifted.matches.append(row)
+    return sifted
+
+
+def _conditions(view: View, parties: Parties, node: Node) -> Iterator[str]:
+    for part in required(node):
+        if isinstance(part, Party) and part.field == "sender" and part.pieces:
+            yield f"m.sender IN ({sql_list(parties.matching(part))})"
+        elif isinstance(part, Between) and part.field == "received":
+            if part.low is not None:
+                yield f"{RECEIVED} >= {part.low}"
+            if part.high is not None:
+                yield f"{RECEIVED} < {part.high}"
+        elif isinstance(part, InMailboxes):
+            listed = sql_list(view.rowids(part.mailboxes))
+            yield f"""(+m.mailbox IN ({listed}) OR EXISTS (
+                SELECT 1 FROM labels WHERE message_id = m.ROWID AND +mailbox_id IN ({listed})))"""
+        elif part in _FLAG_COLUMNS:
+            yield _FLAG_COLUMNS[part]

@@ -1,0 +1,108 @@
+"""Answers the tools from Mail's files."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from apple_mail_bridge import threads
+from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.message.emlx import open_emlx
+from apple_mail_bridge.message.reader import Attachment, Message
+from apple_mail_bridge.model import Envelope, Mailbox
+from apple_mail_bridge.query.terms import Node
+from apple_mail_bridge.reader import Count, Hits, Opened, Position, Stop, Tally, Thread
+from apple_mail_bridge.store import lookup
+from apple_mail_bridge.store.connection import denial
+from apple_mail_bridge.store.envelopes import Row, add_details, file_of
+from apple_mail_bridge.store.layout import message_id_hash
+from apple_mail_bridge.store.view import View
+
+if TYPE_CHECKING:
+    from apple_mail_bridge.service import Call
+
+# A message without a file is asked of Mail, but a hung Mail must not hold up the rest for long.
+_FETCH_SECONDS = 15.0
+
+
+class IndexReader:
+    source = "index"
+
+    def __init__(self, call: "Call", view: View) -> None:
+        self._call = call
+        self._view = view
+
+    async def catalog(self) -> Catalog:
+        return self._view.catalog
+
+    async def counts(self, mailboxes: Sequence[Mailbox]) -> list[Count]:
+        counts = lookup.mailbox_counts(self._view)
+        return [counts[box] for box in mailboxes]
+
+    async def search(self, node: Node, sort: str | None, limit: int, position: Position) -> Hits:
+        from apple_mail_bridge.index.search import search
+
+        return await self._call.service.library.ask(
+            node, lambda q: search(q, sort, limit, position)
+        )
+
+    async def tally(self, node: Node, group_by: str | None) -> Tally:
+        from apple_mail_bridge.index.tally import tally
+
+        return await self._call.service.library.ask(node, lambda q: tally(q, group_by))
+
+    async def envelope(self, message_id: MessageId) -> Row:
+        row = lookup.find_row(self._view, message_id)
+        if isinstance(row, MailError):
+            raise row
+        return row
+
+    async def open(self, ids: Sequence[MessageId]) -> list[Opened | MailError]:
+        rows = [lookup.find_row(self._view, message_id) for message_id in ids]
+        results = [row if isinstance(row, MailError) else self._from_disk(row) for row in rows]
+        lacking = {
+            place: result
+            for place, result in enumerate(results)
+            if isinstance(result, Opened) and result.body.missing and not result.body.text
+        }
+        fetched = await self._from_mail([opened.envelope for opened in lacking.values()])
+        for (place, opened), better in zip(lacking.items(), fetched, strict=False):
+            if isinstance(better, Opened) and better.message:
+                results[place] = replace(better, envelope=opened.envelope)
+        return results
+
+    async def thread(self, message_id: MessageId) -> Thread:
+        start = await self.envelope(message_id)
+        message = self._message(start)
+        referenced = map(message_id_hash, message.headers.references if message else ())
+        rows = lookup.thread_rows(self._view, start, referenced)
+        stop = None
+        if len(rows) >= lookup.MOST_IN_THREAD:
+            stop = Stop("scan_limit", f"Only {len(rows)} messages of this thread are shown.")
+        return Thread(threads.in_order(rows), stop)
+
+    def _message(self, row: Row) -> Message | None:
+        try:
+            path = file_of(self._view, row)
+            return open_emlx(path) if path else None
+        except FileNotFoundError:
+            return None
+        except PermissionError:
+            raise MailError("unavailable", denial()) from None
+
+    def _from_disk(self, row: Row) -> Opened:
+        if message := self._message(row):
+            return Opened(row, message, message.attachments)
+        add_details(self._view, {row.number: row})
+        named = [Attachment("", name, "", 0, downloaded=False) for name in row.filenames or ()]
+        return Opened(row, None, named)
+
+    async def _from_mail(self, envelopes: Sequence[Envelope]) -> list[Opened | MailError]:
+        """Nothing, if Mail is closed or silent: the messages are then marked as not downloaded."""
+        if envelopes:
+            scripted = self._call.scripted_within(_FETCH_SECONDS)
+            with suppress(MailError):
+                return await scripted.open([MessageId.of(envelope) for envelope in envelopes])
+        return []

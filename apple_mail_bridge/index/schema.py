@@ -1,0 +1,33 @@
+"""What the index holds of each message."""
+
+from tantivy import SchemaBuilder
+
+# Raise this whenever a document would come out differently: the index then rebuilds itself.
+FORMAT = 1
+# How much a match in each field counts. A plain word is looked for in all of them.
+WEIGHTS = {"subject": 3.0, "sender": 2.0, "filenames": 1.5, "recipients": 0.5, "body": 1.0}
+STAMPS = ("state_stamp", "label_stamp", "category_stamp")
+NUMBER_BITS = 30
+
+
+def _build() -> SchemaBuilder:
+    builder = SchemaBuilder()
+    for name in WEIGHTS:
+        builder.add_text_field(name, tokenizer_name="whitespace")
+    # Facts such as `unread`, `in:12` or `to:3051`, with the rowids of Mail's index.
+    builder.add_text_field("tags", tokenizer_name="whitespace", index_option="basic")
+    builder.add_text_field("list_id", tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field("number", indexed=True, fast=True)
+    for name in ("place", "received", "size", "home", "file_size", *STAMPS):
+        builder.add_integer_field(name, fast=True)
+    # The body as written, deflated, for snippets.
+    builder.add_bytes_field("text", stored=True)
+    return builder
+
+
+SCHEMA = _build().build()
+
+
+def place(received: int, number: int) -> int:
+    """An envelope's position as one sortable integer."""
+    return (max(-(1 << 32), min(received, (1 << 33) - 1)) << NUMBER_BITS) + number

@@ -1,0 +1,122 @@
+"""A page of hits, merged from the index and the pending messages.
+
+In date order a cursor holds the last position shown. Scores shift whenever mail arrives, so in
+order of relevance it lists the hits shown instead; past `RANKED_HITS` the rest follow by date.
+"""
+
+import zlib
+from itertools import accumulate, pairwise
+from typing import Any
+
+from tantivy import DocAddress, Order
+
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.index import pending
+from apple_mail_bridge.index.question import Question
+from apple_mail_bridge.index.schema import place
+from apple_mail_bridge.index.segments import all_of, between, numbered
+from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.query.matching import matcher
+from apple_mail_bridge.query.snippets import Snippets
+from apple_mail_bridge.query.terms import wanted_words
+from apple_mail_bridge.reader import Hits, Position, Stop
+from apple_mail_bridge.store.content import add_content
+from apple_mail_bridge.store.envelopes import Row, load_rows
+
+RANKED_HITS = 100
+_PENDING_SECONDS = 0.5
+# With more candidates than this, a full page counts for more than an exact total.
+_MOST_COUNTED = 5000
+# Pending messages have no score. A few can be fitted in, but many would spoil the ranking.
+_MOST_UNRANKED = 50
+
+
+def search(question: Question, sort: str | None, limit: int, position: Position) -> Hits:
+    if "round" in position:
+        raise MailError("invalid_cursor", "This cursor is from before the index: search again.")
+    snapshot, node = question.snapshot, question.node
+    newest_first = sort != "oldest"
+    seen = set(accumulate(position.get("seen", ())))
+    after = tuple(position["after"]) if position.get("after") else None
+    wants_rank = sort in (None, "relevance") and bool(wanted_words(node))
+    ranked = wants_rank and not after and len(seen) < RANKED_HITS
+
+    def is_ahead(spot: tuple[int, int]) -> bool:
+        return spot[1] not in seen and (
+            not after or (spot < after if newest_first else spot > after)
+        )
+
+    positions = pending.candidates(snapshot, question.parties, node, newest_first=newest_first)
+    # What earlier pages passed is only needed for the total, so it comes last.
+    positions.sort(key=is_ahead, reverse=True)
+    enough = limit + 1 if len(positions) > _MOST_COUNTED else None
+    sifted = pending.sift(snapshot.view, node, positions, _PENDING_SECONDS, enough)
+    unindexed = [row for row in sifted.matches if is_ahead(row.position)]
+    coverage = question.coverage(sifted)
+    if sifted.unexamined:
+        coverage.stop = Stop("index_building", question.progress)
+    if ranked and len(unindexed) > _MOST_UNRANKED:
+        ranked = False
+        coverage.note = "Until the index is built there is no ranking, so the newest come first."
+
+    addresses, indexed_total = _best_indexed(question, limit + 1, ranked, newest_first, after, seen)
+    rows = load_rows(snapshot.view, list(addresses)) if addresses else {}
+    merged = [rows[number] for number in addresses if number in rows]
+    if ranked and unindexed:
+        prominent = matcher(node, ("subject", "sender"))
+        merged = sorted(unindexed + merged, key=lambda row: not prominent(row))
+    elif unindexed:
+        merged = sorted(unindexed + merged, key=lambda row: row.position, reverse=newest_first)
+    has_more = len(merged) > limit or len(addresses) > limit
+    shown: list[Envelope] = list(merged[:limit])
+    snippets = Snippets(node)
+    for row in merged[:limit]:
+        row.snippet = snippets.of(_text(question, row, addresses.get(row.number)))
+
+    def resume(count: int) -> Position | None:
+        if count == len(shown) and not has_more:
+            return None
+        listed = seen | {row.number for row in shown[:count]} if ranked else seen
+        onward: Position = (
+            {} if ranked else {"after": shown[count - 1].position if count else after}
+        )
+        steps = [b - a for a, b in pairwise([0, *sorted(listed)])]
+        return {**onward, "seen": steps} if steps else onward
+
+    total = None if sifted.unexamined else indexed_total + len(sifted.matches)
+    return Hits(shown, total, coverage, resume)
+
+
+def _best_indexed(
+    question: Question,
+    limit: int,
+    ranked: bool,
+    newest_first: bool,
+    after: tuple[int, ...] | None,
+    seen: set[int],
+) -> tuple[dict[int, DocAddress], int]:
+    """The next hits of the index by number, in order, and how many it has in all."""
+    segments = question.snapshot.segments
+    if segments is None:
+        return {}, 0
+    wanted = [question.query]
+    if after:
+        spot = place(*after)
+        wanted.append(between("place", *((None, spot) if newest_first else (spot + 1, None))))
+    found: Any = segments.searcher.search(
+        all_of(wanted, [numbered(seen)] if seen else []),
+        limit,
+        order_by_field=None if ranked else "place",
+        order=Order.Desc if newest_first else Order.Asc,
+    )
+    addresses = [address for _, address in found.hits]
+    numbers: Any = segments.searcher.fast_field_values("number", addresses)
+    total = segments.count(question.query) if after or seen else found.count
+    return dict(zip(numbers, addresses, strict=True)), total
+
+
+def _text(question: Question, row: Row, address: DocAddress | None) -> bytes:
+    if address is None or question.snapshot.segments is None:
+        add_content(question.snapshot.view, row)
+        return (row.body or "").encode()
+    return zlib.decompress(question.snapshot.segments.searcher.doc(address)["text"][0], -15)

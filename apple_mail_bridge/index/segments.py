@@ -1,0 +1,84 @@
+"""One commit of the index, narrowed to what one view of the store may see."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from tantivy import FieldType, Occur, Query, Searcher
+
+from apple_mail_bridge.index.schema import SCHEMA
+from apple_mail_bridge.store.view import View
+
+ALL = Query.all_query()
+# Up to here a union of terms is quicker than a set of them.
+_MOST_IN_UNION = 16
+
+
+def tag(name: str) -> Query:
+    return Query.term_query(SCHEMA, "tags", name, "basic")
+
+
+def any_of(parts: Sequence[Query]) -> Query:
+    return parts[0] if len(parts) == 1 else Query.boolean_query([(Occur.Should, p) for p in parts])
+
+
+def all_of(wanted: Sequence[Query], unwanted: Sequence[Query] = ()) -> Query:
+    if len(wanted) == 1 and not unwanted:
+        return wanted[0]
+    clauses = [(Occur.Must, part) for part in wanted or [ALL]]
+    return Query.boolean_query(clauses + [(Occur.MustNot, part) for part in unwanted])
+
+
+def any_tag(prefix: str, values: Iterable[int]) -> Query:
+    names = [f"{prefix}:{value}" for value in values]
+    if len(names) <= _MOST_IN_UNION:
+        return any_of([tag(name) for name in names])
+    return Query.term_set_query(SCHEMA, "tags", names)
+
+
+def numbered(numbers: Iterable[int]) -> Query:
+    return Query.term_set_query(SCHEMA, "number", list(numbers))
+
+
+def between(field: str, low: int | None, high: int | None) -> Query:
+    """`low <= field < high`"""
+    last = None if high is None else high - 1
+    return Query.range_query(SCHEMA, field, FieldType.Integer, low, last)
+
+
+class Segments:
+    """Servers with different allowlists share the index, so every query goes through here."""
+
+    def __init__(self, searcher: Searcher, view: View) -> None:
+        self.searcher = searcher
+        self.view = view
+        self.homes = set(self.tag_counts("home"))
+
+    def outside(self, homes: Iterable[int]) -> list[Query]:
+        """Rules out what is not stored in `homes`, and what carries an excluded label.
+
+        Few documents are ever ruled out, so this is far quicker than asking for the others.
+        """
+        unwanted = [tag(f"home:{rowid}") for rowid in self.homes.difference(homes)]
+        return unwanted + [tag(f"in:{rowid}") for rowid in self.view.hidden_labels]
+
+    @cached_property
+    def visible(self) -> Query:
+        return all_of([], self.outside(self.view.mailboxes))
+
+    def count(self, query: Query) -> int:
+        found: Any = self.searcher.search(query, 1, order_by_field="number")
+        return int(found.count)
+
+    def tag_counts(self, prefix: str, among: Query | None = None) -> dict[Any, int]:
+        """How many documents have each value of a tag. Without `among`, deleted ones count too."""
+        found = self.searcher.terms_with_prefix("tags", f"{prefix}:", among)
+        values = [(name[len(prefix) + 1 :], count) for name, count in found if count]
+        return {int(value) if value.isdecimal() else value: count for value, count in values}
+
+    def values(self, query: Query, fields: Sequence[str]) -> list[tuple[Any, ...]]:
+        """The given integer fields of every match."""
+        found = self.searcher.search(query, max(1, self.count(query)), False, "number")
+        addresses = [address for _, address in found.hits]
+        columns = [self.searcher.fast_field_values(field, addresses) for field in fields]
+        return list(zip(*columns, strict=True))

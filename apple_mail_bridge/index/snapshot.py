@@ -1,0 +1,107 @@
+"""Mail's store and the index as they are right now, and how the two differ."""
+
+import time
+from dataclasses import dataclass
+
+from apple_mail_bridge.index.changes import Changes, Sums, find_changes, index_sums, mail_sums
+from apple_mail_bridge.index.downloads import Downloads
+from apple_mail_bridge.index.folder import IndexDamaged, IndexFolder, noticing_damage
+from apple_mail_bridge.index.schema import STAMPS
+from apple_mail_bridge.index.segments import Segments
+from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.store.view import View
+
+# While Mail's index stands still, looking for downloads takes at most this share of the time.
+_SWEEP_SHARE = 0.02
+_NEGLIGIBLE_SECONDS = 0.0005
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    view: View
+    folder: IndexFolder
+    segments: Segments | None  # None while there is no usable index
+    changes: Changes
+    indexed: int  # How many messages the index answers for
+
+    @property
+    def total(self) -> int:
+        return self.indexed + len(self.changes.pending)
+
+
+class Tracker:
+    """Takes snapshots, redoing only the side that has changed since the last one."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._downloads = Downloads()
+        self._next_sweep = 0.0
+        self._last: Snapshot | None = None
+        self._commit: object = None
+        self._damaged_commit: object = None
+        self._in_mail: Sums = {}
+        self._in_index: Sums = {}
+        self._documents = 0
+
+    @property
+    def is_damaged(self) -> bool:
+        return self._commit is not None and self._commit == self._damaged_commit
+
+    def report_damage(self) -> None:
+        """Do without the index until it has been written again."""
+        self._damaged_commit, self._last = self._commit, None
+
+    def snapshot(self, view: View, *, categories: bool = False) -> Snapshot:
+        """Categories are compared only for those who ask, as that takes as long as all else."""
+        try:
+            with noticing_damage():
+                self._last = self._refreshed(view, STAMPS if categories else STAMPS[:2])
+        except IndexDamaged:
+            self.report_damage()
+            self._last = self._refreshed(view, STAMPS[:1])
+        return self._last
+
+    def _refreshed(self, view: View, names: tuple[str, ...]) -> Snapshot:
+        last = self._last
+        mail_changed = last is None or last.view is not view
+        folder = IndexFolder(self._settings, view) if mail_changed or not last else last.folder
+        commit, self._commit = self._commit, folder.commit()
+        index_changed = last is None or commit != self._commit or _sees(last.view) != _sees(view)
+        if mail_changed:
+            self._in_mail = {}
+        unsummed = [name for name in names if name not in self._in_mail]
+        if last and not index_changed and not unsummed:
+            return self._with_downloads(last, is_due=time.monotonic() >= self._next_sweep)
+
+        segments = None
+        if last and last.segments and not index_changed:
+            segments = Segments(last.segments.searcher, view)
+        elif self._commit is not None and not self.is_damaged:
+            segments = Segments(folder.searcher(), view)
+        if index_changed:
+            self._in_index = index_sums(segments, STAMPS)
+            self._documents = segments.count(segments.visible) if segments else 0
+            if segments:
+                self._downloads.watch(view, segments)
+        self._in_mail |= mail_sums(view, unsummed)
+        changes = find_changes(view, segments, self._in_mail, self._in_index)
+        fresh = Snapshot(view, folder, segments, changes, self._documents - len(changes.stale))
+        return self._with_downloads(fresh, is_due=True)
+
+    def _with_downloads(self, snapshot: Snapshot, *, is_due: bool) -> Snapshot:
+        if not is_due or snapshot.segments is None:
+            return snapshot
+        started = time.monotonic()
+        self._downloads.sweep()
+        took = time.monotonic() - started
+        self._next_sweep = started + took / _SWEEP_SHARE if took > _NEGLIGIBLE_SECONDS else 0.0
+        changes = snapshot.changes
+        if not (arrived := self._downloads.arrived - changes.stale):
+            return snapshot
+        changes = Changes(changes.pending | arrived, changes.stale | arrived)
+        indexed = snapshot.indexed - len(arrived)
+        return Snapshot(snapshot.view, snapshot.folder, snapshot.segments, changes, indexed)
+
+
+def _sees(view: View) -> object:
+    return view.store, view.mailboxes.keys(), view.hidden_labels

@@ -1,0 +1,110 @@
+"""Keeps Mail's index open, and notices whenever the view of it is out of date."""
+
+import os
+import sqlite3
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from apple_mail_bridge.permissions import who_needs_the_grant
+from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.store import layout
+from apple_mail_bridge.store.view import StoreUnavailable, View, columns
+
+_REQUIRED_COLUMNS = {
+    "mailboxes": "url source",
+    "messages": "message_id global_message_id sender subject subject_prefix date_received mailbox "
+    "flags read flagged deleted size conversation_id",
+    "subjects": "subject",
+    "addresses": "address comment",
+    "recipients": "message address type position",
+    "labels": "message_id mailbox_id",
+    "attachments": "message name",
+    "message_references": "message reference",
+}
+
+
+class Connection:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._open: tuple[layout.Store, sqlite3.Connection] | None = None
+        self._identity: object = None
+        self._version: object = None
+        self._view: View | None = None
+
+    def view(self) -> View:
+        """The same object for as long as nothing has changed. A denial is never remembered."""
+        with _reasons():
+            store, db = self._connect()
+            data_version = db.execute("PRAGMA data_version").fetchone()
+            accounts = store.accounts_path
+            version = (db, data_version, signature(accounts), signature(f"{accounts}-wal"))
+            if self._view is None or version != self._version:
+                self._view = None
+                self._view, self._version = View(self._settings, store, db), version
+            return self._view
+
+    def _connect(self) -> tuple[layout.Store, sqlite3.Connection]:
+        if self._open is None or self._identity != self._identify(self._open[0]):
+            self._open = None
+            store = layout.find_store(self._settings.home)
+            if store is None:
+                raise StoreUnavailable(
+                    f"No mail was found in ~/Library/Mail. If there is some, {_fix()}"
+                )
+            self._identity = self._identify(store)
+            db = store.open_index()
+            weakref.finalize(self, db.close)
+            _check_schema(db)
+            self._open = store, db
+        return self._open
+
+    @staticmethod
+    def _identify(store: layout.Store) -> object:
+        """Changes when Mail replaces its index. Listing a folder also proves the grant stands."""
+        versions = sorted(
+            name for name in os.listdir(os.path.dirname(store.root)) if name[0] == "V"
+        )
+        index, has_log = signature(store.index_path), os.path.exists(f"{store.index_path}-wal")
+        # Without a log the file may have been opened as immutable, which would miss any change.
+        return versions, index and (index[0] if has_log else index)
+
+
+def signature(path: str) -> tuple[int, int, int] | None:
+    """Differs once a file has been changed or replaced; None while there is none."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def denial() -> str:
+    return f"macOS denies access to Mail's files: {_fix()}"
+
+
+def _fix() -> str:
+    return (
+        "in System Settings > Privacy & Security > Full Disk Access, add "
+        f"{who_needs_the_grant()}, then restart that app."
+    )
+
+
+@contextmanager
+def _reasons() -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise StoreUnavailable(denial()) from None
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise StoreUnavailable(f"Mail's files cannot be read: {cause}.") from None
+
+
+def _check_schema(db: sqlite3.Connection) -> None:
+    for table, names in _REQUIRED_COLUMNS.items():
+        if missing := sorted(set(names.split()) - columns(db, table)):
+            raise StoreUnavailable(
+                f"Mail's index has a layout that this version does not know (no {table}."
+                f"{missing[0]}): please report it with the output of check_connection.py --live."
+            )

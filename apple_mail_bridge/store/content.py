@@ -1,0 +1,45 @@
+"""Adds what only a message's file can tell to its row."""
+
+from typing import Literal, NamedTuple
+
+from apple_mail_bridge.message.emlx import open_emlx
+from apple_mail_bridge.store import layout
+from apple_mail_bridge.store.envelopes import Row, file_of
+from apple_mail_bridge.store.view import View
+
+Gap = Literal["body_not_downloaded", "unreadable"]
+
+
+class Missing(NamedTuple):
+    """Why a body could not be searched, and the size that its file had: -1 for no file."""
+
+    gap: Gap
+    file_size: int
+
+
+def add_content(view: View, row: Row) -> Missing | None:
+    """Afterwards no field of a whole row is unknown. A denial is passed on."""
+    path = file_of(view, row)
+    size = -1 if path is None else layout.file_size(path) or 0
+    gap: Gap | None = "body_not_downloaded"
+    try:
+        if path is not None:
+            message = open_emlx(path)
+            headers = message.headers
+            row.bulk, row.list_id = row.bulk or headers.is_bulk, headers.list_id
+            row.message_id = row.message_id or headers.message_id
+            row.filenames = [attachment.name for attachment in message.attachments]
+            row.body = message.search_text()
+            if row.body or not message.body().missing:
+                gap = None if row.body or headers.items() else "unreadable"
+    except FileNotFoundError:
+        size = -1
+    except PermissionError:
+        # One file with odd permissions must not stop the rest, but a withdrawn grant must.
+        layout.list_folder(view.store.root)
+        gap = "unreadable"
+    except Exception:  # Whatever one message does to the parser, the others still count.
+        gap = "unreadable"
+    row.body, row.list_id, row.message_id = row.body or "", row.list_id or "", row.message_id or ""
+    row.bulk, row.has_attachment = bool(row.bulk), bool(row.filenames)
+    return Missing(gap, size) if gap else None

@@ -1,0 +1,115 @@
+"""Envelopes from the rows of Mail's index, and their content from Mail's files."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from apple_mail_bridge.message.addresses import Address
+from apple_mail_bridge.message.visible import clean_line
+from apple_mail_bridge.model import CATEGORIES, FLAG_COLOURS, Envelope
+from apple_mail_bridge.store import layout
+from apple_mail_bridge.store.view import View, sql_list
+
+RECIPIENT_FIELDS = ("to", "cc", "bcc")  # In the order of `recipients.type`.
+# Mail has used whole and fractional seconds, and sometimes has no date.
+RECEIVED = "CAST(ifnull(m.date_received, 0) AS INTEGER)"
+_NO_SENDER = Address("", "")
+_CATEGORY_BY_CODE = dict(enumerate(CATEGORIES))
+
+
+class Row(Envelope):
+    """An envelope, with the keys under which Mail's index holds it."""
+
+    __slots__ = ("conversation", "mailbox_rowids", "party_rowids")
+    mailbox_rowids: list[int]  # The one that stores the file, then its labels.
+    party_rowids: list[tuple[str, int]]
+    conversation: int
+
+
+@lru_cache(maxsize=8192)
+def address(name: str | None, mailbox: str | None) -> Address:
+    return Address(clean_line(name or ""), clean_line(mailbox or ""))
+
+
+def load_rows(view: View, numbers: Sequence[int]) -> dict[int, Row]:
+    """Those of `numbers` that exist for this process, with what a summary shows."""
+    listed = sql_list(numbers)
+    rows: dict[int, Row] = {}
+    for (
+        number, received, home, subject, sender, name, mailbox, read, flagged, flags, size, digest,
+        conversation,
+    ) in view.db.execute(
+        f"""SELECT m.ROWID, {RECEIVED}, m.mailbox,
+            ifnull(m.subject_prefix, '') || ifnull(s.subject, ''), m.sender, a.comment, a.address,
+            m.read, m.flagged, m.flags, m.size, m.message_id, m.conversation_id
+        FROM messages m LEFT JOIN subjects s ON s.ROWID = m.subject
+            LEFT JOIN addresses a ON a.ROWID = m.sender
+        WHERE m.ROWID IN ({listed}) AND {view.visible}"""
+    ):  # fmt: skip
+        box = view.mailboxes[home]
+        row = rows[number] = Row(
+            number,
+            received,
+            view.accounts[box.account_id],
+            [box],
+            clean_line(subject),
+            _NO_SENDER if sender is None else address(name, mailbox),
+            not read,
+            bool(flagged),
+            FLAG_COLOURS[(flags >> layout.FLAG_COLOR_SHIFT & 7) % 7] if flagged else "",
+            bool(flags & layout.ANSWERED),
+            size,
+            message_hash=digest,
+        )
+        row.mailbox_rowids = [home]
+        row.party_rowids = [("sender", sender or 0)]
+        row.conversation = conversation
+    if view.label_sources:
+        labels = f"SELECT message_id, mailbox_id FROM labels WHERE message_id IN ({listed})"
+        for number, label in view.db.execute(labels):
+            labelled = rows.get(number)
+            if labelled and label in view.mailboxes and label not in labelled.mailbox_rowids:
+                labelled.mailbox_rowids.append(label)
+                labelled.mailboxes.append(view.mailboxes[label])
+    return rows
+
+
+def add_details(view: View, rows: dict[int, Row]) -> None:
+    """Fill in all else that Mail's index knows."""
+    listed = sql_list(rows)
+    has = view.optional_columns
+    wanted = ("list_id_hash", "unsubscribe_type", "model_category", "message_id_header")
+    select = ", ".join(name if name in has else "NULL" for name in wanted)
+    join = "LEFT JOIN message_global_data g ON g.ROWID = m.global_message_id"
+    for row in rows.values():
+        row.to, row.cc, row.bcc, row.filenames = [], [], [], []
+    for number, list_hash, unsubscribe, category, header in view.db.execute(
+        f"""SELECT m.ROWID, {select} FROM messages m {join if has & set(wanted[2:]) else ""}
+        WHERE m.ROWID IN ({listed})"""
+    ):
+        row = rows[number]
+        # The headers can still show it to be bulk mail.
+        row.bulk = True if list_hash or (unsubscribe or 0) > 0 else None
+        row.category = _CATEGORY_BY_CODE.get(category, "")
+        row.message_id = clean_line(header).strip("<>") if header else None
+    for number, kind, rowid, name, mailbox in view.db.execute(
+        f"""SELECT r.message, r.type, a.ROWID, a.comment, a.address
+        FROM recipients r JOIN addresses a ON a.ROWID = r.address
+        WHERE r.message IN ({listed}) AND r.type IN (0, 1, 2)
+        ORDER BY r.message, r.type, r.position"""
+    ):
+        getattr(rows[number], RECIPIENT_FIELDS[kind]).append(address(name, mailbox))
+        rows[number].party_rowids.append((RECIPIENT_FIELDS[kind], rowid))
+    for number, name in view.db.execute(
+        f"SELECT message, name FROM attachments WHERE message IN ({listed})"
+    ):
+        rows[number].filenames = [*(rows[number].filenames or ()), clean_line(name or "")]
+
+
+def load_whole_rows(view: View, numbers: Sequence[int]) -> dict[int, Row]:
+    rows = load_rows(view, numbers)
+    add_details(view, rows)
+    return rows
+
+
+def file_of(view: View, row: Row) -> str | None:
+    return layout.find_emlx(view.data_folder(row.mailbox_rowids[0]), row.number)

@@ -1,0 +1,79 @@
+"""Questions that Mail's index answers by itself: ids, threads, counts and addresses."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.ids import MessageId, stale
+from apple_mail_bridge.model import Mailbox
+from apple_mail_bridge.reader import Count
+from apple_mail_bridge.store.envelopes import Row, load_rows
+from apple_mail_bridge.store.view import View, sql_list
+
+MOST_IN_THREAD = 2000
+_LARGEST_ROWID = (1 << 63) - 1
+
+
+def numbers_where(view: View, condition: str) -> list[int]:
+    select = f"SELECT m.ROWID FROM messages m WHERE {condition} AND {view.visible}"
+    return [number for (number,) in view.db.execute(select)]
+
+
+def find_row(view: View, message_id: MessageId) -> Row | MailError:
+    number = min(message_id.number, _LARGEST_ROWID)
+    row = load_rows(view, [number]).get(number)
+    if row and message_id.fits(row):
+        return row
+    second = message_id.received
+    same_time = numbers_where(
+        view, f"m.date_received >= {second} AND m.date_received < {second + 1}"
+    )
+    if moved := message_id.follow(list(load_rows(view, same_time).values())):
+        assert isinstance(moved, Row)
+        return moved
+    exists = view.db.execute("SELECT 1 FROM messages WHERE ROWID = ? AND NOT deleted", (number,))
+    return stale(blocked=row is None and bool(exists.fetchall()))
+
+
+def thread_rows(view: View, start: Row, referenced: Iterable[int]) -> list[Row]:
+    """Mail's own conversation, and whatever is linked to it by Message-ID hashes."""
+    members = {start.number: start}
+    frontier = [start]
+    hashes, seen_hashes, seen_conversations = set(referenced), {0}, {0}
+    while frontier and len(members) < MOST_IN_THREAD:
+        listed = sql_list(row.number for row in frontier)
+        select = f"SELECT reference FROM message_references WHERE message IN ({listed})"
+        hashes |= {reference for (reference,) in view.db.execute(select)}
+        hashes = (hashes | {row.message_hash or 0 for row in frontier}) - seen_hashes
+        conversations = {row.conversation for row in frontier if row.conversation > 0}
+        conversations -= seen_conversations
+        seen_hashes |= hashes
+        seen_conversations |= conversations
+        linked = f"""m.ROWID IN (
+            SELECT ROWID FROM messages WHERE conversation_id IN ({sql_list(conversations)})
+            UNION SELECT ROWID FROM messages WHERE message_id IN ({sql_list(hashes)})
+            UNION SELECT message FROM message_references WHERE reference IN ({sql_list(hashes)}))"""
+        new = [number for number in numbers_where(view, linked) if number not in members]
+        found = load_rows(view, new[len(members) - MOST_IN_THREAD :])
+        members |= found
+        frontier = list(found.values())
+    return list(members.values())
+
+
+def mailbox_counts(view: View) -> dict[Mailbox, Count]:
+    """Counted afresh: Mail's stored totals include deleted and hidden messages."""
+    totals: Counter[Mailbox] = Counter()
+    unread: Counter[Mailbox] = Counter()
+    members = (
+        ("m.mailbox", "messages m"),
+        ("l.mailbox_id", "labels l CROSS JOIN messages m ON m.ROWID = l.message_id"),
+    )
+    for column, tables in members:
+        for rowid, total, read in view.db.execute(
+            f"""SELECT {column}, count(*), sum(m.read != 0) FROM {tables}
+            WHERE {view.visible} GROUP BY +{column}"""
+        ):
+            if box := view.mailboxes.get(rowid):
+                totals[box] += total
+                unread[box] += total - read
+    return {box: Count(totals[box], unread[box]) for box in view.catalog.mailboxes}
