@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -54,7 +53,6 @@ class Connection:
                 )
             self._identity = self._identify(store)
             db = store.open_index()
-            weakref.finalize(self, db.close)
             _check_schema(db)
             self._open = store, db
         return self._open

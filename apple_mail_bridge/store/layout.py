@@ -97,9 +97,18 @@ def open_read_only(path: str) -> sqlite3.Connection:
     return _connect(path, "immutable=1")
 
 
+class _Database(sqlite3.Connection):
+    """Closes once the last call that reads it is done, which no single owner can know."""
+
+    def __del__(self) -> None:
+        self.close()
+
+
 def _connect(path: str, option: str) -> sqlite3.Connection:
     uri = f"file:{quote(os.fsencode(path))}?{option}"
-    db = sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS)
+    db = sqlite3.connect(
+        uri, timeout=_BUSY_SECONDS, uri=True, check_same_thread=False, factory=_Database
+    )
     db.text_factory = lambda data: data.decode("utf-8", "replace")
     try:
         db.execute("PRAGMA schema_version").fetchall()  # Opening is lazy.
