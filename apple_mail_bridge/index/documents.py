@@ -1,10 +1,9 @@
 """Turns rows of Mail's index, and their files, into documents."""
 
-import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from apple_mail_bridge.index.schema import STAMPS, place
+from apple_mail_bridge.index.schema import STAMPS, pack_text, place
 from apple_mail_bridge.index.stamps import row_stamps
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.query.folding import fold, spaced_words
@@ -13,7 +12,6 @@ from apple_mail_bridge.store.envelopes import Row, load_whole_rows
 from apple_mail_bridge.store.view import View, sql_list
 
 Fields = dict[str, Any]
-STORED_TEXT_CHARS = 50_000
 _STATES = ("unread", "flagged", "answered", "bulk", "has_attachment")
 
 
@@ -59,7 +57,7 @@ def _document(row: Row, missing: Missing | None) -> Fields:
         "recipients": [_party_words(party) for party in recipients],
         "filenames": [spaced_words(name) for name in row.filenames or ()],
         "body": spaced_words(body),
-        "text": zlib.compress(body[:STORED_TEXT_CHARS].encode(), 1, -13),
+        "text": pack_text(body),
     }
 
 

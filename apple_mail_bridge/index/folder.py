@@ -29,7 +29,7 @@ def noticing_damage() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if isinstance(error, ValueError | zlib.error) or type(error).__name__ == "PanicException":
+        if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
             raise IndexDamaged from error
         raise
 

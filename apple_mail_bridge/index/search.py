@@ -4,7 +4,6 @@ In date order a cursor holds the last position shown. Scores shift whenever mail
 order of relevance it lists the hits shown instead; past `RANKED_HITS` the rest follow by date.
 """
 
-import zlib
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -13,7 +12,7 @@ from tantivy import DocAddress, Order
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.index import pending
 from apple_mail_bridge.index.question import Question
-from apple_mail_bridge.index.schema import place
+from apple_mail_bridge.index.schema import place, unpack_text
 from apple_mail_bridge.index.segments import all_of, between, numbered
 from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.matching import matcher
@@ -119,4 +118,4 @@ def _text(question: Question, row: Row, address: DocAddress | None) -> bytes:
     if address is None or question.snapshot.segments is None:
         add_content(question.snapshot.view, row)
         return (row.body or "").encode()
-    return zlib.decompress(question.snapshot.segments.searcher.doc(address)["text"][0], -15)
+    return unpack_text(question.snapshot.segments.searcher.doc(address)["text"][0])

@@ -1,5 +1,6 @@
 """Makes documents on all the machine's cores, in the order asked for."""
 
+import gc
 import os
 import signal
 import threading
@@ -53,5 +54,6 @@ def _end_with_parent() -> None:
         parent.join()
         os._exit(1)
 
+    gc.disable()  # Making documents leaves no cycles worth the collector's time.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

@@ -2,7 +2,7 @@
 
 import re
 
-_ASCII_CONTROLS = bytes([*range(9), *range(11, 32), 127])
+_PLAIN_ASCII = bytes([9, 10, *range(32, 127)])
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _TERMINAL_ESCAPE = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)"
@@ -23,13 +23,11 @@ _SPARED = re.compile(f"\ufe0f\u200d|[{_JOINERS}{_SELECTORS}]")
 
 def clean(text: str) -> str:
     """The text without controls, terminal escapes or invisible characters. It encodes as UTF-8."""
-    if text.isascii():
-        data = text.encode()
-        if len(data.translate(None, _ASCII_CONTROLS)) == len(data):
-            return text
     if "\r" in text:
         text = text.replace("\r\n", "\n")
-    if not _INVISIBLE.search(text):
+    # Searching what is left without the plain ASCII is many times quicker.
+    rest = text.encode(errors="surrogatepass").translate(None, _PLAIN_ASCII)
+    if not rest or not _INVISIBLE.search(rest.decode(errors="surrogatepass")):
         return text
     text = _LINE_BREAK.sub("\n", _TERMINAL_ESCAPE.sub("", text))
     return _INVISIBLE_RUN.sub(_spare_if_needed, text)
