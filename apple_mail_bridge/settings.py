@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from apple_mail_bridge.catalog import ROLE_ALIASES
 from apple_mail_bridge.errors import MailError, quoted
 from apple_mail_bridge.roles import name_key
 
@@ -33,12 +34,11 @@ class Settings:
 def load_settings(environ: Mapping[str, str], demo_home: Path | None = None) -> Settings:
     home = demo_home or Path.home()
     audit_log = _optional(environ, "APPLE_MAIL_AUDIT_LOG")
-    excluded = _entries(_optional(environ, "APPLE_MAIL_EXCLUDE_MAILBOXES"))
     return Settings(
         home=home,
         simulated=demo_home is not None,
         accounts=_allowlist(environ.get("APPLE_MAIL_ACCOUNTS", "all")),
-        excluded_mailboxes=tuple(entry.strip("/") for entry in excluded),
+        excluded_mailboxes=_exclusions(_optional(environ, "APPLE_MAIL_EXCLUDE_MAILBOXES")),
         audit_log=Path(audit_log or home / "Library/Logs/apple-mail-mcp/audit.log").expanduser(),
         use_index=_switch(environ, "APPLE_MAIL_INDEX", default=True),
     )
@@ -52,6 +52,12 @@ def _optional(environ: Mapping[str, str], name: str) -> str:
 
 def _entries(value: str) -> tuple[str, ...]:
     return tuple(key for entry in value.split(",") if (key := name_key(entry)))
+
+
+def _exclusions(value: str) -> tuple[str, ...]:
+    """A name hides all that it would find in a search, so `spam` stands for the role too."""
+    names = [entry.strip("/") for entry in _entries(value)]
+    return (*names, *(ROLE_ALIASES[name] for name in names if name in ROLE_ALIASES))
 
 
 def _switch(environ: Mapping[str, str], name: str, *, default: bool) -> bool:

@@ -51,10 +51,3 @@ function readFields(found, names) {
   for (const name of names) values[name] = attempt(() => FIELDS[name](found.reference));
   return values;
 }
-
-// Like `guard.find`, but null also if the id has passed to a message that came at another time.
-function findUnchanged(guard, target) {
-  const found = guard.find(target);
-  if (!found || target.received === undefined) return found;
-  return FIELDS.received(found.reference) === target.received ? found : null;
-}

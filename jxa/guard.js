@@ -264,11 +264,14 @@ function openGuard(policy) {
         target.path ? box.path === target.path : box === mailboxes(box.account)[0];
       return message(target.id, [...boxes.filter(isLikely), ...boxes.filter((b) => !isLikely(b))]);
     },
-    selection: () =>
-      (Mail.selection() || [])
-        .slice(0, policy.mostSelected)
-        .map((reference) => checked(reference, reference.id(), reference.mailbox()))
-        .filter((found) => found !== null),
+    selection(most) {
+      const permitted = [];
+      for (const reference of Mail.selection() || []) {
+        const found = checked(reference, reference.id(), reference.mailbox());
+        if (found && permitted.push(found) === most) break;
+      }
+      return permitted;
+    },
     show(found) {
       Mail.open(found.reference);
       Mail.activate();

@@ -1,5 +1,5 @@
 // Reads fields of single messages, in order, until time or room runs out. A message that is gone
-// or forbidden gives null. `args.messages` are {id, account?, path?, received?, fields}.
+// or forbidden gives null. `args.messages` are {id, account?, path?, fields}.
 
 const LARGEST_REPLY = 30e6;
 
@@ -8,7 +8,7 @@ function main(guard, args) {
   let size = 0;
   for (const target of args.messages) {
     if (messages.length > 0 && (elapsed() > args.seconds || size > LARGEST_REPLY)) break;
-    const found = findUnchanged(guard, target);
+    const found = guard.find(target);
     const values = found && readFields(found, target.fields);
     if (values) size += (values.source || values.content || values.headers || "").length;
     messages.push(values);

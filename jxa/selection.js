@@ -1,5 +1,5 @@
-// Reads `args.fields` of the permitted messages that are selected in Mail.
+// Reads `args.fields` of the first `args.most` permitted messages that are selected in Mail.
 
 function main(guard, args) {
-  return guard.selection().map((found) => readFields(found, args.fields));
+  return guard.selection(args.most).map((found) => readFields(found, args.fields));
 }

@@ -1,7 +1,9 @@
 // Opens one message in a window of Mail.
 
 function main(guard, args) {
-  const found = findUnchanged(guard, args.message);
-  if (found) guard.show(found);
-  return found !== null;
+  const found = guard.find(args.message);
+  // The id may have passed to a message that came at another time.
+  if (!found || FIELDS.received(found.reference) !== args.message.received) return false;
+  guard.show(found);
+  return true;
 }

@@ -17,7 +17,6 @@ _PACKAGE = Path(__file__).parents[1]
 # Inside the package when installed from a wheel, beside it in a checkout.
 JXA_FOLDER = _PACKAGE / "jxa" if (_PACKAGE / "jxa").is_dir() else _PACKAGE.parent / "jxa"
 PRELUDE = ("guard", "fields")
-MOST_SELECTED = 20
 _START_UP_SECONDS = 0.2
 
 
@@ -27,7 +26,6 @@ def program_text(name: str, settings: Settings, args: object, waited: float = 0.
         "excluded": settings.excluded_mailboxes,
         "roleNames": list(ROLE_BY_NAME.items()),
         "roleParents": ROLE_PARENTS,
-        "mostSelected": MOST_SELECTED,
     }
     # Encoding twice gives an ASCII string literal, in which no character or key has any power.
     literal = json.dumps(json.dumps({"policy": policy, "args": args, "waited": waited}))

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from apple_mail_bridge.bridge import facts, search
+from apple_mail_bridge.bridge import facts
 from apple_mail_bridge.bridge.details import MARGIN_SECONDS, complete, target
 from apple_mail_bridge.bridge.opening import opened
 from apple_mail_bridge.bridge.programs import Bridge
 from apple_mail_bridge.bridge.scan import scan
+from apple_mail_bridge.bridge.search import search
+from apple_mail_bridge.bridge.tally import tally
 from apple_mail_bridge.bridge.thread import find_thread
 from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.errors import MailError
@@ -19,6 +21,7 @@ from apple_mail_bridge.reader import Count, Hits, Opened, Position, Tally, Threa
 _COUNT_SECONDS = 15.0
 _READ_SECONDS = 20.0
 _FOLLOW_SECONDS = 8.0
+_MOST_SELECTED = 50
 
 
 class BridgeReader:
@@ -37,10 +40,10 @@ class BridgeReader:
         return [Count(count.get("total"), count.get("unread")) for count in counts]
 
     async def search(self, node: Node, sort: str | None, limit: int, position: Position) -> Hits:
-        return await search.search(self._bridge, node, sort, limit, position)
+        return await search(self._bridge, node, sort, limit, position)
 
     async def tally(self, node: Node, group_by: str | None) -> Tally:
-        return await search.tally(self._bridge, node, group_by)
+        return await tally(self._bridge, node, group_by)
 
     async def open(self, ids: Sequence[MessageId]) -> list[Opened | MailError]:
         return [
@@ -60,15 +63,22 @@ class BridgeReader:
         return found[0]
 
     async def selection(self) -> list[MessageId]:
-        selected = await self._bridge.run("selection", fields=["received", "messageId"])
+        fields = ["received", "messageId"]
+        selected = await self._bridge.run("selection", fields=fields, most=_MOST_SELECTED + 1)
         if not selected:
             raise MailError(
                 "nothing_selected",
                 "No message is selected in Mail: select one, or search for it.",
                 blocked=self._bridge.blocked,
             )
-        envelopes = [self._envelope(values, values.get("received", 0), ()) for values in selected]
-        return [MessageId.of(e) for e in envelopes if e.message_hash is not None]
+        if len(selected) > _MOST_SELECTED:
+            raise MailError(
+                "invalid_argument",
+                f"Over {_MOST_SELECTED} messages are selected in Mail: select fewer, or search.",
+            )
+        if not all(name in values for values in selected for name in fields):
+            raise MailError("mail_error", "Mail could not identify the selection: search instead.")
+        return [MessageId.of(self._envelope(values, ())) for values in selected]
 
     async def show(self, envelope: Envelope) -> None:
         message = {**target(envelope, ()), "received": envelope.received}
@@ -78,17 +88,17 @@ class BridgeReader:
     async def _look_up(
         self, ids: Sequence[MessageId], extra: list[str], *, follow: bool = True
     ) -> list[tuple[Envelope, dict[str, Any]] | MailError]:
-        fields = [*facts.script_fields(facts.SUMMARY), *extra]
+        fields = ["received", *facts.script_fields(facts.SUMMARY), *extra]
         reply = await self._bridge.run(
             "read",
-            messages=[{"id": i.number, "received": i.received, "fields": fields} for i in ids],
+            messages=[{"id": i.number, "fields": fields} for i in ids],
             seconds=min(_READ_SECONDS, self._bridge.budget.left - MARGIN_SECONDS),
             mailboxes=True,
         )
         boxes = self._bridge.catalog(reply["mailboxes"]).mailboxes
         results: dict[MessageId, tuple[Envelope, dict[str, Any]] | MailError] = {}
         for asked, values in zip(ids, reply["messages"], strict=False):
-            envelope = values and self._envelope(values, asked.received, boxes)
+            envelope = values and self._envelope(values, boxes)
             is_same = envelope and asked.fits(envelope)
             results[asked] = (envelope, values) if is_same else stale(blocked=self._bridge.blocked)
         lost = [asked for asked, result in results.items() if isinstance(result, MailError)]
@@ -111,11 +121,10 @@ class BridgeReader:
         followed = {asked: asked.follow(found.candidates) for asked in lost}
         return {asked: MessageId.of(now) for asked, now in followed.items() if now}
 
-    def _envelope(
-        self, values: dict[str, Any], received: int, boxes: Sequence[Mailbox]
-    ) -> Envelope:
+    def _envelope(self, values: dict[str, Any], boxes: Sequence[Mailbox]) -> Envelope:
         place = (values["account"], values["path"])
         box = next((b for b in boxes if (b.account_id, b.path) == place), Mailbox(*place))
-        envelope = Envelope(values["id"], received, self._bridge.accounts[box.account_id], [box])
+        account = self._bridge.accounts[box.account_id]
+        envelope = Envelope(values["id"], values.get("received", 0), account, [box])
         facts.absorb(envelope, values)
         return envelope

@@ -12,11 +12,24 @@ from apple_mail_bridge.errors import MailError, clipped
 from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.binding import LEFT_OUT_UNLESS_NAMED, bind, is_anywhere
 from apple_mail_bridge.query.matching import Matcher, fields_needed, matcher
-from apple_mail_bridge.query.terms import AnyOf, Between, Is, Named, Node, Not, required, terms
+from apple_mail_bridge.query.terms import (
+    AnyOf,
+    Between,
+    Is,
+    Named,
+    Node,
+    Not,
+    Words,
+    required,
+    terms,
+)
 from apple_mail_bridge.reader import Coverage, Stop
 from apple_mail_bridge.roles import name_key
 
 PLAIN_FIELDS = ("subject", "sender")
+_PLAIN_WORDS_NOTE = (
+    "Without the index, plain words match only subject and sender; body:WORD scans bodies."
+)
 SCAN_SECONDS = 20.0
 _FILTERS: dict[Node, tuple[str, bool]] = {
     Is("unread"): ("read", False),
@@ -64,6 +77,8 @@ async def scan(
         page=page if is_whole_query else None,
     )
     coverage = Coverage(bridge.catalog(reply["mailboxes"]))
+    if any(isinstance(term, Words) and term.field is None for term, _ in terms(node)):
+        coverage.note = _PLAIN_WORDS_NOTE
     matches = matcher(bind(node, coverage.catalog), PLAIN_FIELDS)
     envelopes = _envelopes(bridge, reply, coverage)
     candidates = [envelope for envelope in envelopes if matches(envelope) is not False]

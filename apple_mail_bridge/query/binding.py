@@ -1,6 +1,6 @@
 """Turns the account and mailbox names in a query into the mailboxes that they mean."""
 
-from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.catalog import ROLE_ALIASES, Catalog
 from apple_mail_bridge.query.folding import fold
 from apple_mail_bridge.query.terms import (
     ANYWHERE,
@@ -24,9 +24,18 @@ def is_anywhere(term: Node) -> bool:
     return isinstance(term, Named) and Named(term.kind, name_key(term.name)) == ANYWHERE
 
 
+def chosen_account(node: Node, catalog: Catalog) -> Catalog:
+    """Where mailbox names are looked up: the one account that `node` insists on, or else all."""
+    for part in required(node):
+        if isinstance(part, Named) and part.kind == "account":
+            return catalog.only(catalog.account(part.name))
+    return catalog
+
+
 def bind(node: Node, catalog: Catalog) -> AllOf:
     """`node` without names, limited to the mailboxes that a search looks in."""
     insisted = required(node)
+    within = chosen_account(node, catalog)
 
     def replace(term: Term) -> Node:
         if isinstance(term, Party) and term.pieces == ("me",):
@@ -38,13 +47,9 @@ def bind(node: Node, catalog: Catalog) -> AllOf:
         if term.kind == "account":
             return InMailboxes(frozenset(catalog.mailboxes_of(catalog.account(term.name))))
         # `-in:junk` makes sense even where there is no Junk.
-        optional = name_key(term.name) in ROLES and term not in insisted
+        optional = name_key(term.name) in (*ROLES, *ROLE_ALIASES) and term not in insisted
         return InMailboxes(frozenset(within.named(term.name, optional=optional)))
 
-    within = catalog
-    for part in insisted:
-        if isinstance(part, Named) and part.kind == "account":
-            within = catalog.only(catalog.account(part.name))
     scope = {box for box in catalog.mailboxes if box.role not in LEFT_OUT_UNLESS_NAMED}
     for term, positive in terms(node):
         if positive and isinstance(term, Named) and term.kind == "mailbox":

@@ -41,6 +41,9 @@ def parse(text: str) -> Query:
     parts: list[Node] = []
     while parser.tokens:
         parts += parser.sequence(None, 0)
+    if text.strip() and not parts and not parser.ignored:
+        # Syntax alone, such as `OR` or `()`, must not pass for a search of everything.
+        parts += filter(None, [parser.words(None, text, is_phrase=True)])
     if not parser.ignored:
         return Query(AllOf(tuple(parts)))
     note = f"Punctuation cannot be searched for, so {quoted(' '.join(parser.ignored))} was ignored."
@@ -90,10 +93,12 @@ class _Parser:
                 )
             return self._operand(text.lower(), depth + 1)
         if operator in OPERATORS:
+            if not text.strip(" ,"):
+                return NOTHING
             return OPERATORS[operator](text)
-        return self._words(operator, text, is_phrase=kind == "phrase")
+        return self.words(operator, text, is_phrase=kind == "phrase")
 
-    def _words(self, operator: str | None, text: str, *, is_phrase: bool) -> Node | None:
+    def words(self, operator: str | None, text: str, *, is_phrase: bool) -> Node | None:
         field = WORD_FIELDS.get(operator or "")
         if not (found := tuple(words(text))):
             if text == "*":

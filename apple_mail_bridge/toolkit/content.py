@@ -10,14 +10,16 @@ from apple_mail_bridge.toolkit.definition import Reply
 from apple_mail_bridge.toolkit.paging import byte_size
 from apple_mail_bridge.toolkit.replies import NAME_CHARS, person
 
+# With the summary, these leave room for some text however much a sender crams into a message.
+_LINK_CHARS = 1000
 _LIST_BYTES = 2000
-_ATTACHMENT_LIST_BYTES = 5000
+_ATTACHMENT_LIST_BYTES = 4000
 MESSAGE_ID_CHARS = 500
 
 
 def link(message_id: str) -> str | None:
-    is_usable = 0 < len(message_id) <= MESSAGE_ID_CHARS
-    return f"message://%3C{quote(message_id, safe='@')}%3E" if is_usable else None
+    escaped = quote(message_id, safe="@")
+    return f"message://%3C{escaped}%3E" if 0 < len(escaped) <= _LINK_CHARS else None
 
 
 def recipients(opened: Opened, *fields: str) -> Reply:

@@ -6,7 +6,7 @@ from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.ids import SELECTED, MessageId
 from apple_mail_bridge.query import dates
-from apple_mail_bridge.query.binding import is_anywhere
+from apple_mail_bridge.query.binding import chosen_account, is_anywhere
 from apple_mail_bridge.query.parser import Query, parse
 from apple_mail_bridge.query.terms import AllOf, Between, Is, Named, Node, required
 from apple_mail_bridge.service import Call
@@ -50,11 +50,12 @@ def build_query(
 
 def audit_scope(call: Call, node: Node, catalog: Catalog) -> None:
     """Log the account and mailbox that were asked for, as Mail names them."""
+    within = chosen_account(node, catalog)
+    if within is not catalog:
+        call.audit.account = within.accounts[0].id
     for part in required(node):
-        if isinstance(part, Named) and part.kind == "account":
-            call.audit.account = catalog.account(part.name).id
-        elif isinstance(part, Named) and not is_anywhere(part):
-            box = catalog.named(part.name)[0]
+        if isinstance(part, Named) and part.kind == "mailbox" and not is_anywhere(part):
+            box = within.named(part.name)[0]
             call.audit.mailbox = box.role or box.path
 
 

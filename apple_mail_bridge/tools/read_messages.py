@@ -18,15 +18,13 @@ _UNREAD_TEXT = Stop("size_limit", "Some text goes on; read that id with offset=n
 @dataclass
 class _Entry:
     fields: Reply
-    # The text from `offset` on, as far as it could be wanted, and whether more follows that.
+    # The text from `offset` on, to just past what could be wanted, which shows if more follows.
     text: str | None = None
-    goes_on: bool = False
 
     def shown(self, offset: int, chars: int) -> Reply:
         if self.text is None:
             return self.fields
-        has_more = self.goes_on or len(self.text) > chars
-        next_offset = offset + min(chars, len(self.text)) if has_more else None
+        next_offset = offset + chars if len(self.text) > chars else None
         return {**self.fields, "body": self.text[:chars], "next_offset": next_offset}
 
 
@@ -80,13 +78,13 @@ def _entry(opened: Opened, view: str, offset: int, max_chars: int) -> _Entry:
     }
     if message and (reply_to := message.headers.addresses("reply-to")):
         fields["reply_to"] = replies.person(reply_to[0])
-    end = offset + max_chars
+    end = offset + max_chars + 1
     if view == "source":
         if message is None or opened.text_only:
             return _Entry({**fields, "source_unavailable": True}, "")
         # Offsets count bytes here, so that a huge source is never decoded whole.
         window = message.raw_range(offset, end).decode("ascii", "surrogateescape")
-        return _SourceEntry(fields, window, end < message.size)
+        return _SourceEntry(fields, window)
     if view == "headers" and message:
         text = "\n".join(f"{name}: {value}" for name, value in message.headers.items())
     else:
@@ -94,12 +92,16 @@ def _entry(opened: Opened, view: str, offset: int, max_chars: int) -> _Entry:
         fields |= content.caveats(opened, body)
         links = (f"{link.host}\t{link.text}\t{link.url}" for link in body.links)
         text = "\n".join(links) if view == "links" else body.text
-    return _Entry(fields, text[offset:end], end < len(text))
+    return _Entry(fields, text[offset:end])
 
 
 class _SourceEntry(_Entry):
     def shown(self, offset: int, chars: int) -> Reply:
-        reply = super().shown(offset, chars)
+        # Cut before a UTF-8 character rather than inside it.
+        cuts = range(chars, max(0, chars - 4), -1)
+        text = self.text or ""
+        cut = next((n for n in cuts if not "\udc80" <= text[n : n + 1] <= "\udcbf"), chars)
+        reply = super().shown(offset, cut)
         raw = reply["body"].encode("ascii", "surrogateescape")
         return {**reply, "body": clean(charsets.decode(raw, ""))}
 

@@ -1,0 +1,41 @@
+"""Counting through the bridge: exactly, or not at all."""
+
+from apple_mail_bridge.bridge import facts
+from apple_mail_bridge.bridge.details import complete
+from apple_mail_bridge.bridge.programs import Bridge
+from apple_mail_bridge.bridge.scan import scan
+from apple_mail_bridge.bridge.verdicts import RUN_MESSAGES, settle
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.grouping import tally_envelopes
+from apple_mail_bridge.query.terms import Node
+from apple_mail_bridge.reader import Tally
+
+_KEPT_FOR_LAST_MAILBOX_SECONDS = 15.0
+_TOO_SLOW = "Mail's scripting is too slow for this much mail."
+
+
+async def tally(bridge: Bridge, node: Node, group_by: str | None) -> Tally:
+    wanted = ["unread", "sender"] if group_by in ("sender", "domain") else ["unread"]
+    seconds = bridge.budget.left - _KEPT_FOR_LAST_MAILBOX_SECONDS
+    found = await scan(bridge, node, columns=wanted, seconds=seconds)
+    if found.coverage.stop:
+        raise _uncountable(found.coverage.stop.explanation)
+    if found.next_key is not None:
+        raise _uncountable(_TOO_SLOW)
+    settled = await settle(bridge, found, found.candidates)
+    if len(settled) < len(found.candidates):
+        raise _uncountable(_TOO_SLOW)
+    matching = [envelope for envelope in settled if found.matches(envelope)]
+    lacking = [envelope for envelope in matching if facts.lacking(envelope, wanted)]
+    await complete(bridge, lacking[:RUN_MESSAGES], wanted, bridge.budget.left)
+    if any(facts.lacking(envelope, wanted) for envelope in lacking):
+        raise _uncountable(_TOO_SLOW)
+    return tally_envelopes(matching, group_by, found.coverage)
+
+
+def _uncountable(cause: str) -> MailError:
+    return MailError(
+        "unavailable",
+        f"No exact count is available. {cause} Narrow the query to an account, mailbox or "
+        "period, or grant Full Disk Access (see diagnose).",
+    )
