@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,7 +13,8 @@ SERVER = Path(__file__).parents[1] / "server.py"
 
 
 class Client:
-    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+    def __init__(self, requests: IO[bytes], replies: IO[bytes], pid: int) -> None:
+        self.pid = pid
         self._requests, self._replies = requests, replies
         self._last_id = 0
 
@@ -41,18 +42,31 @@ class Client:
         return json.loads(text)
 
 
+def our_command(home: Path, *words: str) -> list[str]:
+    return [sys.executable, str(SERVER), "--demo-home", str(home), *words]
+
+
+def environment(**variables: str) -> dict[str, str]:
+    """With these `APPLE_MAIL_*` variables and no others."""
+    return {k: v for k, v in os.environ.items() if not k.startswith("APPLE_MAIL_")} | variables
+
+
+def serving(home: Path, **variables: str) -> AbstractContextManager[Client]:
+    """Our server, on the Mail store in `home`."""
+    return connected(our_command(home), environment(**variables))
+
+
 @contextmanager
-def serving(home: Path, **variables: str) -> Iterator[Client]:
-    """A server on the Mail store in `home`, with these `APPLE_MAIL_*` variables and no others."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith("APPLE_MAIL_")}
+def connected(command: list[str], environ: dict[str, str]) -> Iterator[Client]:
     with subprocess.Popen(
-        [sys.executable, SERVER, "--demo-home", home],
+        command,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=inherited | variables,
+        stderr=subprocess.DEVNULL,
+        env=environ,
     ) as server:
         assert server.stdin and server.stdout
-        client = Client(server.stdin, server.stdout)
+        client = Client(server.stdin, server.stdout, server.pid)
         client.request(
             "initialize",
             protocolVersion="2025-11-25",
