@@ -1,5 +1,6 @@
 """Serves the tools over MCP on stdio, in both eras of the protocol."""
 
+import base64
 from typing import Any
 
 import anyio
@@ -9,7 +10,7 @@ from mcp.server.stdio import stdio_server
 
 from apple_mail_bridge.service import Service
 from apple_mail_bridge.toolkit.definition import Tool
-from apple_mail_bridge.toolkit.dispatch import dispatch, registered_tools
+from apple_mail_bridge.toolkit.dispatch import dispatch, offered_tools
 from apple_mail_bridge.version import full_version
 
 INSTRUCTIONS = """\
@@ -23,15 +24,18 @@ def build_server(service: Service) -> Server[Any]:
     async def list_tools(
         _context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_published(t) for t in registered_tools().values()])
+        return types.ListToolsResult(tools=[_published(t) for t in offered_tools(service.settings)])
 
     async def call_tool(
         _context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         outcome = await dispatch(service, params.name, params.arguments or {})
         # One text block only: given structured content too, hosts differ in which they show.
-        text = types.TextContent(type="text", text=outcome.text)
-        return types.CallToolResult(content=[text], is_error=outcome.failed)
+        content: list[types.ContentBlock] = [types.TextContent(type="text", text=outcome.text)]
+        if image := outcome.image:
+            data = base64.b64encode(image.data).decode()
+            content.append(types.ImageContent(type="image", data=data, mime_type=image.type))
+        return types.CallToolResult(content=content, is_error=outcome.failed)
 
     return Server(
         "apple-mail-bridge",

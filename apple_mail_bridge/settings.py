@@ -1,5 +1,6 @@
 """What the environment variables say. A doubtful value stops the program from starting."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ _ACCOUNT = re.compile(
 _UNFILLED = re.compile(r"\$\{.*\}")
 _SWITCH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
+# What turns each group of tools on.
+GROUP_VARIABLES = {"files": "APPLE_MAIL_FILES"}
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -25,13 +29,20 @@ class Settings:
     excluded_mailboxes: tuple[str, ...]
     audit_log: Path
     use_index: bool
+    # The groups of tools that are on, and the folders that the files group may use.
+    groups: frozenset[str]
+    folders: tuple[Path, ...]
 
     @property
     def support_folder(self) -> Path:
         return self.home / "Library/Application Support/apple-mail-bridge"
 
 
-def load_settings(environ: Mapping[str, str], demo_home: Path | None = None) -> Settings:
+def load_settings(
+    environ: Mapping[str, str], demo_home: Path | None = None, *, read_only: bool = False
+) -> Settings:
+    folders = _folders(_optional(environ, "APPLE_MAIL_FILES"))
+    groups = {"files"} if folders else set()
     home = demo_home or Path.home()
     audit_log = _optional(environ, "APPLE_MAIL_AUDIT_LOG")
     return Settings(
@@ -41,7 +52,21 @@ def load_settings(environ: Mapping[str, str], demo_home: Path | None = None) -> 
         excluded_mailboxes=_exclusions(_optional(environ, "APPLE_MAIL_EXCLUDE_MAILBOXES")),
         audit_log=Path(audit_log or home / "Library/Logs/apple-mail-mcp/audit.log").expanduser(),
         use_index=_switch(environ, "APPLE_MAIL_INDEX", default=True),
+        groups=frozenset({"read"} if read_only else {"read", *groups}),
+        folders=folders,
     )
+
+
+def _folders(value: str) -> tuple[Path, ...]:
+    """Commas part them, and so do colons before a path, as in PATH."""
+    names = [name.strip() for name in re.split(r",(?=\s*[/~]|\s*$)|:(?=[/~])", value)]
+    folders = tuple(Path(os.path.expanduser(name)) for name in names if name)
+    for folder in folders:
+        if not folder.is_absolute():
+            raise MailError(
+                "bad_settings", f"APPLE_MAIL_FILES holds {quoted(str(folder))}: give full paths."
+            )
+    return folders
 
 
 def _optional(environ: Mapping[str, str], name: str) -> str:

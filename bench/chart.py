@@ -16,11 +16,12 @@ def draw_ratios(path: Path, title: str, ratios: dict[str, float]) -> None:
     for row, (name, ratio) in enumerate(sorted(ratios.items(), key=lambda item: -item[1])):
         top, length = _ROW * (row + 1.6), ratio * scale
         label = escape(name.rpartition(",")[0].replace("`", ""))
+        end = _LEFT + max(length, scale) + 6
         colour = "#2f6fde" if ratio >= 1 else "#c8552b"
         shapes += [
             f'<text x="{_LEFT - 8}" y="{top + 14:.0f}" text-anchor="end">{label}</text>',
             f'<rect x="{_LEFT}" y="{top:.0f}" width="{length:.1f}" height="18" fill="{colour}"/>',
-            f'<text x="{_LEFT + max(length, scale) + 6:.1f}" y="{top + 14:.0f}">{ratio:.1f}×</text>',
+            f'<text x="{end:.1f}" y="{top + 14:.0f}">{ratio:.1f}×</text>',
         ]
     par = _LEFT + scale
     shapes += [

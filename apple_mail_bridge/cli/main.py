@@ -45,18 +45,18 @@ def _run(options: argparse.Namespace, words: list[str]) -> int:
         return 0
     if options.list_accounts:
         everything = {"APPLE_MAIL_ACCOUNTS": "all", "APPLE_MAIL_EXCLUDE_MAILBOXES": ""}
-        settings = load_settings({**os.environ, **everything}, _demo_home(options))
+        settings = _settings(options, **everything)
         return _run_tool(settings, registered_tools()["list_accounts"], {}, options)
     if not words:
-        return _serve(load_settings(os.environ, _demo_home(options)))
+        return _serve(_settings(options))
     if words[0] == "index":
         from apple_mail_bridge.cli.index_command import run_index
 
         action = parse_index_action(words[1:])
-        reply = run_index(Service(load_settings(os.environ, _demo_home(options))), action)
+        reply = run_index(Service(_settings(options)), action)
         return _report(Outcome(reply, failed=False), (), as_json=options.json)
     tool, arguments = parse_command(words)
-    return _run_tool(load_settings(os.environ, _demo_home(options)), tool, arguments, options)
+    return _run_tool(_settings(options), tool, arguments, options)
 
 
 def _serve(settings: Settings) -> int:
@@ -90,6 +90,11 @@ def _report(outcome: Outcome, columns: Sequence[str], *, as_json: bool) -> int:
 
         render(outcome.reply, columns)
     return FAILED if outcome.failed or outcome.reply.get("ok") is False else 0
+
+
+def _settings(options: argparse.Namespace, **overrides: str) -> Settings:
+    environ = {**os.environ, **overrides}
+    return load_settings(environ, _demo_home(options), read_only=options.read_only)
 
 
 def _demo_home(options: argparse.Namespace) -> Path | None:

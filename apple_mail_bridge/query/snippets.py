@@ -1,15 +1,15 @@
 """A short excerpt of a body, around the first place where the query matches."""
 
 import re
+from functools import cache, lru_cache
+from itertools import chain
 
-from apple_mail_bridge.query.folding import blank_ascii, spaced_words
+from apple_mail_bridge.query.folding import blank_ascii, fold
 from apple_mail_bridge.query.inflections import inflections
-from apple_mail_bridge.query.matching import word_pattern
-from apple_mail_bridge.query.terms import Node, wanted_words
+from apple_mail_bridge.query.terms import Node, Words, wanted_words
 
 SNIPPET_CHARS = 160
 _LEAD_BYTES = 50
-_WINDOW_BYTES = 120
 
 
 class Snippets:
@@ -17,7 +17,7 @@ class Snippets:
         wanted = [term for term in wanted_words(node) if term.field in (None, "body")]
         # The longest term is the likeliest to be the rare one that the user cares about.
         wanted.sort(key=lambda term: -sum(map(len, term.words)))
-        self._patterns = [word_pattern(term) for term in wanted]
+        self._wanted = wanted
         self._needles = [
             [f" {form} ".encode() for form in inflections(term.words[0])]
             if term.form == "inflected"
@@ -36,7 +36,7 @@ class Snippets:
         return f"{'…' if start else ''}{text[:SNIPPET_CHARS]}{ending}"
 
     def _first_match(self, body: bytes) -> int:
-        if not self._patterns:
+        if not self._wanted:
             return 0
         # Most matches show without folding anything but ASCII, which is far quicker.
         blanked = b" %b " % blank_ascii(body)
@@ -44,22 +44,43 @@ class Snippets:
             for needle in needles:
                 if (place := blanked.find(needle)) >= 0:
                     return place
-        folded = _folded(body)
-        pattern = next((pattern for pattern in self._patterns if pattern.search(folded)), None)
-        return _narrowed(body, pattern) if pattern else 0
+        text = body.decode(errors="ignore")
+        for term in self._wanted:
+            if found := _as_written(term).search(text):
+                return len(text[: found.start()].encode())
+        return 0
 
 
-def _folded(body: bytes) -> str:
-    return f" {spaced_words(body.decode(errors='ignore'))} "
+@lru_cache(maxsize=64)
+def _as_written(term: Words) -> re.Pattern[str]:
+    """Finds `term` in unfolded text, since folding would lose the offsets."""
+    if term.form == "inflected":
+        return re.compile(rf"\b(?:{'|'.join(map(_spelled, inflections(term.words[0])))})\b")
+    return re.compile(r"[\W_]*".join(map(_spelled, term.words)))
 
 
-def _narrowed(body: bytes, pattern: re.Pattern[str]) -> int:
-    """Folding loses offsets, so halve the text until the match is cornered."""
-    start, end = 0, len(body)
-    while end - start > _WINDOW_BYTES:
-        middle, overlap = (start + end) // 2, _WINDOW_BYTES // 3
-        if pattern.search(_folded(body[start : middle + overlap])):
-            end = middle + overlap
-        else:
-            start = middle
-    return start + _LEAD_BYTES if start else 0
+def _spelled(word: str) -> str:
+    spellings = _spellings()
+    pairs = "|".join(folded for folded in spellings if len(folded) == 2)
+
+    def letter(folded: str) -> str:
+        marks = "[\u0300-\u036f]?" if folded in spellings else ""
+        return f"[{re.escape(folded + spellings.get(folded, ''))}]{marks}"
+
+    return "".join(
+        letter(piece)
+        if len(piece) == 1
+        else f"(?:{''.join(map(letter, piece))}|[{spellings[piece]}])"
+        for piece in re.findall(f"{pairs}|.", word)
+    )
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    """The letters that fold to each letter or pair: Latin, Greek, Cyrillic and full-width."""
+    spellings: dict[str, str] = {}
+    for code in chain(range(0x41, 0x500), range(0x1E00, 0x1F00), range(0xFF10, 0xFF5B)):
+        letter = chr(code)
+        if letter.isalnum() and (folded := fold(letter)) != letter and folded.isalnum():
+            spellings[folded] = spellings.get(folded, "") + letter
+    return spellings

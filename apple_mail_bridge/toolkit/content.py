@@ -39,12 +39,6 @@ def attachments(opened: Opened) -> Reply:
     return _bounded("attachments", listed, _ATTACHMENT_LIST_BYTES)
 
 
-def body_of(opened: Opened) -> Body:
-    if opened.message is None:
-        return Body("", [], hidden=False, missing=True, truncated=False)
-    return opened.message.body()
-
-
 def caveats(opened: Opened, body: Body) -> Reply:
     """Every way in which the text differs from the whole message."""
     applying = {

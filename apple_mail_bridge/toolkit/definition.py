@@ -2,9 +2,16 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Reply = dict[str, Any]
+# The key under which a reply may hold an `Image`. It is sent beside the text, not inside it.
+IMAGE = "image_block"
+
+
+class Image(NamedTuple):
+    data: bytes
+    type: str
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,8 @@ class Tool:
     params: tuple[Param, ...]
     # Takes the `Call`, then the arguments by name.
     run: Callable[..., Awaitable[Reply]]
+    # It is offered when any of these groups is on.
+    groups: tuple[str, ...] = ("read",)
     read_only: bool = True
     destructive: bool = False
     idempotent: bool = True

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from apple_mail_bridge import audit, tools
 from apple_mail_bridge.errors import MailError, quoted
 from apple_mail_bridge.service import Call, Service
+from apple_mail_bridge.settings import GROUP_VARIABLES, Settings
 from apple_mail_bridge.toolkit.arguments import read_arguments
-from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.toolkit.definition import IMAGE, Image, Reply, Tool
 from apple_mail_bridge.toolkit.paging import to_json
 from apple_mail_bridge.toolkit.replies import error_fields
 
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 class Outcome(NamedTuple):
     reply: Reply
     failed: bool
+    image: Image | None = None
 
     @property
     def text(self) -> str:
@@ -36,16 +38,26 @@ def registered_tools() -> dict[str, Tool]:
     return {tool.name: tool for tool in found}
 
 
+def offered_tools(settings: Settings) -> list[Tool]:
+    return [t for t in registered_tools().values() if not settings.groups.isdisjoint(t.groups)]
+
+
 async def dispatch(service: Service, name: str, arguments: Mapping[str, Any]) -> Outcome:
     tool = registered_tools().get(name)
     call = Call(service, tool.name if tool else "unknown")
     try:
         if tool is None:
             raise MailError("unknown_tool", f"There is no tool {quoted(name)}: list the tools.")
+        if service.settings.groups.isdisjoint(tool.groups):
+            variables = " or ".join(GROUP_VARIABLES[group] for group in tool.groups)
+            raise MailError(
+                "unknown_tool", f"{name} is off: it needs {variables}, and no --read-only."
+            )
         reply = await tool.run(call, **read_arguments(tool, arguments))
+        image = reply.pop(IMAGE, None)
         if reply.get("partial") and call.audit.outcome == "ok":
             call.audit.outcome = "partial"
-        return Outcome(_labelled(reply) if tool.untrusted else reply, failed=False)
+        return Outcome(_labelled(reply) if tool.untrusted else reply, failed=False, image=image)
     except Exception as error:
         failure = error if isinstance(error, MailError) else _unexpected(error)
         call.audit.outcome = audit.BLOCKED if failure.blocked else failure.code

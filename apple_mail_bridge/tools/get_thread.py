@@ -28,7 +28,7 @@ async def get_thread(call: Call, id: str, cursor: str | None) -> Reply:
         if isinstance(result, Opened)
     ]
     opened.sort(key=lambda one: one.envelope.position)
-    bodies = [content.body_of(one) for one in opened]
+    bodies = [one.body for one in opened]
     texts = without_quotes([body.text for body in bodies])
     shown = [
         (one.envelope.position, {**_row(one, text), **content.caveats(one, body)})

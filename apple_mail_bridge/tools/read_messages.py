@@ -88,7 +88,7 @@ def _entry(opened: Opened, view: str, offset: int, max_chars: int) -> _Entry:
     if view == "headers" and message:
         text = "\n".join(f"{name}: {value}" for name, value in message.headers.items())
     else:
-        body = content.body_of(opened)
+        body = opened.body
         fields |= content.caveats(opened, body)
         links = (f"{link.host}\t{link.text}\t{link.url}" for link in body.links)
         text = "\n".join(links) if view == "links" else body.text
