@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import ExitStack
 
 import pytest
 
@@ -10,7 +11,7 @@ pytest.register_assert_rewrite("tests.support")
 from apple_mail_bridge.simulator.home import MailHome  # noqa: E402
 from tests.support import BRIDGE_ONLY, Server  # noqa: E402
 
-SOURCES = ("bridge",)
+SOURCES = ("bridge", "index")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -69,15 +70,16 @@ def new_home(tmp_path_factory):
 @pytest.fixture
 def serve(source_environ, tmp_path):
     """`serve(home, **variables)` gives a `Server`; the test runs once for each source."""
-    return _starter(source_environ, tmp_path)
+    yield from _servers(source_environ, tmp_path)
 
 
 @pytest.fixture
 def serve_bridge(tmp_path):
     """Like `serve`, for tests of the bridge itself."""
-    return _starter(BRIDGE_ONLY, tmp_path)
+    yield from _servers(BRIDGE_ONLY, tmp_path)
 
 
-def _starter(environ, folder):
+def _servers(environ, folder):
     usual = {**environ, "APPLE_MAIL_AUDIT_LOG": str(folder / "audit.log")}
-    return lambda home, **variables: Server(home, usual | variables)
+    with ExitStack() as stack:
+        yield lambda home, **variables: stack.enter_context(Server(home, usual | variables))

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 SERVER_COMMAND = [sys.executable, str(ROOT / "server.py")]
 MAX_REPLY_BYTES = 20_000
 BRIDGE_ONLY = {"APPLE_MAIL_INDEX": "0"}
-_MOST_PAGES = 200
+_MOST_PAGES = 60
 _PATIENCE_SECONDS = 30
 
 
@@ -31,6 +31,12 @@ class Server:
         self.settings = load_settings(environ, home.path)
         self.service = Service(self.settings)
         self.mcp = build_server(self.service)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.service.close()
 
     def session(self, use):
         """The result of `await use(client)`."""

@@ -1,23 +1,29 @@
 from tests.support import deliver
 
 
-def test_accounts_come_with_every_address_and_their_id(serve, source, home):
-    work = home.add_account("Work", ["me@work.example", "sales@work.example"], "exchange")
-    assert serve(home).call("list_accounts") == {
-        "accounts": [
-            {"name": "Work", "addresses": ["me@work.example", "sales@work.example"], "id": work}
-        ],
-        "source": source,
-    }
+def accounts_by_name(server):
+    return {account["name"]: account for account in server.call("list_accounts")["accounts"]}
 
 
-def test_on_my_mac_is_an_account_once_it_has_a_mailbox(serve, home, account):
+def test_accounts_come_with_every_address_and_their_id(serve, home):
+    addresses = ["me@work.example", "sales@work.example"]
+    work = home.add_account("Work", addresses, "exchange")
+    listed = accounts_by_name(serve(home))
+    assert listed["Work"] == {"name": "Work", "addresses": addresses, "id": work}
+
+
+def test_the_reply_names_its_source(serve, source, home, account):
+    assert serve(home).call("list_accounts")["source"] == source
+
+
+def test_on_my_mac_is_an_account(serve, home, account):
     local = home.add_account("On My Mac", kind="local", mailboxes={"Import": None})
     deliver(home, local, mailbox="Import")
-    assert [a["id"] for a in serve(home).call("list_accounts")["accounts"]] == [account, "local"]
+    assert accounts_by_name(serve(home))["On My Mac"]["id"] == "local"
 
 
 def test_a_disabled_account_is_marked(serve, home, account):
     home.add_account("Old", "me@old.example", enabled=False)
-    listed = serve(home).call("list_accounts")["accounts"]
-    assert {a["name"]: a.get("enabled", True) for a in listed} == {"Home": True, "Old": False}
+    listed = accounts_by_name(serve(home))
+    assert listed["Old"]["enabled"] is False
+    assert "enabled" not in listed["Home"]

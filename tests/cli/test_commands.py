@@ -1,0 +1,101 @@
+import json
+import re
+
+import pytest
+
+from apple_mail_bridge.toolkit.dispatch import registered_tools
+from tests.support import deliver, run_cli, subjects
+
+MARKUP = "[bold]Sale[/bold] [/oops] :smile:"
+ESCAPES = "\x1b[2J\x1b]0;title\x07\x9b31m\r\u202e"
+
+
+@pytest.fixture(scope="module")
+def mail(new_home):
+    home = new_home()
+    account = home.add_account("Home", "me@home.example")
+    deliver(home, account, "Invoice March", body="Please pay.", read=False)
+    hostile = f"{MARKUP}{ESCAPES}"
+    file = (hostile, "text/plain", b"x")
+    deliver(
+        home, account, hostile, sender=f"{hostile} <x@y.example>", body=hostile, attachments=[file]
+    )
+    deliver(home, home.add_account("Work", "me@work.example"), "Invoice April")
+    return home
+
+
+@pytest.fixture
+def cli(mail, source_environ):
+    def cli(*words, **variables):
+        return run_cli("--demo-home", mail.path, *words, **source_environ, **variables)
+
+    return cli
+
+
+def test_search_prints_hits_whose_ids_can_be_read(serve, mail, cli):
+    message_id = serve(mail).id_of("subject:march")
+    listing = cli("search", "invoice", "--unread-only").stdout
+    assert "Invoice March" in listing and message_id in listing and "April" not in listing
+    assert "Please pay." in cli("read", message_id).stdout
+
+
+def test_json_is_the_tools_reply_and_a_leading_hyphen_negates(cli):
+    finished = cli("search", "invoice", "-subject:march", "--json")
+    assert subjects(json.loads(finished.stdout)) == ["Invoice April"]
+
+
+def test_the_printed_cursor_gives_the_next_page(cli):
+    words = ["search", "invoice", "--limit", "1", "--sort", "oldest"]
+    cursor = re.search(r"--cursor \S+", cli(*words).stdout)[0]
+    assert "Invoice April" in cli(*words, *cursor.split()).stdout
+
+
+@pytest.mark.parametrize("command", ["search", "read", "thread"])
+def test_hostile_mail_is_printed_as_plain_text(serve, mail, cli, command):
+    argument = "body:sale" if command == "search" else serve(mail).id_of("subject:sale")
+    output = cli(command, argument).stdout
+    assert MARKUP in output
+    assert not re.search("[\x1b\x07\x9b\u202e]", output)
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["mailboxes"], r"Home +INBOX +inbox +2 +1"),
+        (["stats", "--group-by", "account"], r"Home +2 +1 +█"),
+        (["search", "absent"], r"No messages\."),
+        (["doctor"], r"automation +yes"),
+        (["--version"], r"apple-mail-bridge \d"),
+    ],
+)
+def test_commands_print_for_a_person(cli, words, expected):
+    finished = cli(*words)
+    assert (finished.returncode, finished.stderr) == (0, "")
+    assert re.search(expected, finished.stdout)
+
+
+def test_only_list_accounts_ignores_the_allowlist(cli):
+    allowlist = {"APPLE_MAIL_ACCOUNTS": "me@home.example"}
+    assert "me@work.example" in cli("--list-accounts", **allowlist).stdout
+    listing = cli("accounts", **allowlist).stdout
+    assert "me@home.example" in listing and "me@work.example" not in listing
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        (["search", "--limit", "0"], 1),
+        (["read", "\udcff\x1b[2J"], 1),
+        (["serch"], 2),
+        (["read"], 2),
+    ],
+)
+def test_a_mistake_is_one_line_on_stderr(cli, words, status):
+    finished = cli(*words)
+    assert (finished.returncode, finished.stdout) == (status, "")
+    assert re.fullmatch(r"invalid_argument: [^\n\x1b]+\n", finished.stderr)
+
+
+def test_help_names_every_command():
+    overview = run_cli("--help").stdout
+    assert [tool.name for tool in registered_tools().values() if tool.command not in overview] == []
