@@ -1,6 +1,7 @@
 """`index`: build in the foreground, show the state, or delete. Never a tool."""
 
 import shutil
+import sqlite3
 import sys
 import time
 from collections.abc import Iterator
@@ -21,7 +22,7 @@ def run_index(service: Service, action: str) -> Reply:
     try:
         reply = _delete(service) if action == "delete" else _build_and_report(service, action)
         entry.count, entry.outcome = reply.get("indexed", 0), "ok"
-    except (StoreUnavailable, OSError) as error:
+    except (StoreUnavailable, OSError, sqlite3.Error) as error:
         raise MailError("unavailable", str(error)) from None
     finally:
         audit.record_or_warn(service.settings.audit_log, entry)

@@ -3,6 +3,7 @@
 import os
 import pickle
 import select
+import sqlite3
 import sys
 
 from apple_mail_bridge.errors import MailError
@@ -21,7 +22,7 @@ def main() -> int:
     os.nice(5)
     try:
         build(settings, wait=False, verify=verify, progress=stop_with_parent)
-    except (MailError, StoreUnavailable, OSError) as error:
+    except (MailError, StoreUnavailable, OSError, sqlite3.Error) as error:
         print(error)
         return 1
     return 0

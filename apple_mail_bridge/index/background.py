@@ -22,6 +22,7 @@ class Background:
         self._outlives_us = outlives_us
         self._process: subprocess.Popen[bytes] | None = None
         self._retry_at = 0.0
+        self._was_killed = False
         # Why the last build failed, if it did.
         self.trouble = ""
 
@@ -31,8 +32,10 @@ class Background:
                 assert ended.stdout
                 said = ended.stdout.read().decode(errors="replace").strip()
             self._process = None
-            # A build that was killed has no fault to wait out.
-            failed = ended.returncode > 0
+            # One kill may be chance. Two in a row are a fault to wait out, like any other.
+            killed = ended.returncode < 0
+            failed = ended.returncode > 0 or (killed and self._was_killed)
+            self._was_killed = killed
             self.trouble = (said or "The index command shows why.") if failed else ""
             self._retry_at = time.monotonic() + _RETRY_SECONDS if failed else 0.0
         return self._process is not None
@@ -50,7 +53,12 @@ class Background:
             start_new_session=self._outlives_us,
         )
         assert self._process.stdin
-        self._process.stdin.write(pickle.dumps((self._settings, verify, self._outlives_us)))
+        with suppress(BrokenPipeError):  # Its exit status tells of that.
+            self._process.stdin.write(pickle.dumps((self._settings, verify, self._outlives_us)))
+
+    def forget_trouble(self) -> None:
+        """For when another process has done what ours could not."""
+        self.trouble, self._retry_at = "", 0.0
 
     def close(self) -> None:
         if self._process is None or self._outlives_us:

@@ -7,11 +7,12 @@ killed at any point simply goes on next time from what was last committed.
 import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 
 from tantivy import Document, IndexWriter
 
 from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.index.folder import IndexFolder, build_lock
+from apple_mail_bridge.index.folder import IndexDamaged, IndexFolder, build_lock, noticing_damage
 from apple_mail_bridge.index.schema import SCHEMA
 from apple_mail_bridge.index.segments import any_tag, numbered
 from apple_mail_bridge.index.snapshot import Snapshot, Tracker
@@ -51,31 +52,27 @@ def build(
             folder.remove()
         tracker = Tracker(settings)
         # Mail goes on changing during a long build.
-        for _ in range(_MOST_PASSES):
-            snapshot = tracker.snapshot(connection.view(), categories=True)
-            if tracker.is_damaged:
+        for passes in range(1, _MOST_PASSES + 1):
+            # Differences that two passes have not cured may be damage.
+            if passes == _MOST_PASSES and not folder.is_sound():
                 folder.remove()
-            if not _has_work(snapshot):
+            snapshot = tracker.snapshot(connection.view(), categories=True)
+            if snapshot.is_current:
                 return
+            if snapshot.segments is None:
+                folder.remove()  # Whatever is left there could keep a new index from opening.
             try:
-                _write(settings, connection, snapshot, progress)
-            except ValueError as error:  # How tantivy reports that a write failed.
-                raise _cannot_write(str(error)) from error
-
-
-def _orphaned_homes(snapshot: Snapshot) -> set[int]:
-    """Mailboxes that have documents but are gone from Mail, so that no view would miss them."""
-    if snapshot.segments is None:
-        return set()
-    gone = snapshot.segments.homes - snapshot.view.every_mailbox
-    return gone if snapshot.segments.count(any_tag("home", gone)) else set()
-
-
-def _has_work(snapshot: Snapshot) -> bool:
-    changes = snapshot.changes
-    return bool(
-        not snapshot.segments or changes.pending or changes.stale or _orphaned_homes(snapshot)
-    )
+                with noticing_damage(quietly=False):  # The progress bar is on stderr.
+                    _write(settings, connection, snapshot, progress)
+            except IndexDamaged as error:
+                # Tantivy reports a failed write as it does a broken file.
+                if snapshot.segments is None or snapshot.folder.is_sound():
+                    raise _cannot_write(str(error.__cause__)) from error
+                folder.remove()
+            except BrokenExecutor as error:
+                raise MailError(
+                    "unavailable", "A process that reads mail for the index was killed: try again."
+                ) from error
 
 
 def _write(
@@ -87,7 +84,7 @@ def _write(
     if snapshot.segments:
         # Also under pending numbers: a document may lie outside this process's view.
         writer.delete_documents_by_query(numbered(pending | snapshot.changes.stale))
-        writer.delete_documents_by_query(any_tag("home", _orphaned_homes(snapshot)))
+        writer.delete_documents_by_query(any_tag("home", snapshot.segments.orphaned_homes))
     done = snapshot.indexed
     progress(done, snapshot.total)
     commits = _commits(writer)

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 
+from apple_mail_bridge.index.folder import IndexDamaged
 from apple_mail_bridge.index.segments import Segments, all_of, any_of, tag
 from apple_mail_bridge.store import layout
 from apple_mail_bridge.store.view import View
@@ -26,6 +27,8 @@ class Downloads:
         watched = segments.values(all_of([GAPS, segments.visible]), fields)
         if watched == self._watched:
             return
+        if any(home not in view.mailboxes for _, home, _ in watched):
+            raise IndexDamaged
         self._watched = watched
         by_shard = defaultdict(list)
         for number, home, size in watched:
@@ -47,6 +50,8 @@ class Downloads:
                 continue
             if self._seen.get(folder) != changed_at or len(self._watched) <= _FEW:
                 self._seen[folder] = changed_at
+                # A file can go again before it has been indexed.
+                self.arrived.difference_update(number for number, _ in files)
                 self.arrived.update(n for n, size in files if _file_size(folder, n) != size)
 
 

@@ -4,10 +4,12 @@ import fcntl
 import json
 import os
 import shutil
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 from tantivy import Index, Searcher
 
@@ -17,6 +19,8 @@ from apple_mail_bridge.store.connection import signature
 from apple_mail_bridge.store.view import View, columns
 
 _CHUNK_BYTES = 1 << 20
+_LOCK = "build.lock"
+_STDERR = 2
 
 
 class IndexDamaged(Exception):
@@ -24,14 +28,28 @@ class IndexDamaged(Exception):
 
 
 @contextmanager
-def noticing_damage() -> Iterator[None]:
+def noticing_damage(*, quietly: bool = True) -> Iterator[None]:
     """Tantivy reports a broken file as a ValueError, or as a panic, which is no Exception."""
     try:
-        yield
+        with _without_stderr() if quietly and sys.__stderr__ else nullcontext():
+            yield
     except BaseException as error:
         if isinstance(error, ValueError) or type(error).__name__ == "PanicException":
             raise IndexDamaged from error
         raise
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """Rust prints a panic before Python can catch it, and what it prints may quote mail."""
+    kept, nowhere = os.dup(_STDERR), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, _STDERR)
+    os.close(nowhere)
+    try:
+        yield
+    finally:
+        os.dup2(kept, _STDERR)
+        os.close(kept)
 
 
 def index_root(settings: Settings) -> Path:
@@ -42,14 +60,22 @@ def index_root(settings: Settings) -> Path:
 @contextmanager
 def build_lock(root: Path, *, wait: bool) -> Iterator[bool]:
     """The right to write, which the system takes back however its holder ends."""
-    root.mkdir(mode=0o700, exist_ok=True)
-    with open(root / "build.lock", "ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            is_ours = True
-        except BlockingIOError:
-            is_ours = False
-        yield is_ours
+    while True:
+        root.mkdir(mode=0o700, exist_ok=True)
+        with open(root / _LOCK, "ab") as file:
+            is_ours = _lock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            # `index --delete` may have removed the file while we waited for it.
+            if not is_ours or os.fstat(file.fileno()).st_nlink:
+                yield is_ours
+                return
+
+
+def _lock(file: BinaryIO, operation: int) -> bool:
+    try:
+        fcntl.flock(file, operation)
+    except BlockingIOError:
+        return False
+    return True
 
 
 class IndexFolder:
@@ -72,8 +98,12 @@ class IndexFolder:
             return index.searcher()
 
     def is_being_built(self) -> bool:
-        with build_lock(self.root, wait=False) as is_free:
-            return not is_free
+        try:
+            with open(self.root / _LOCK, "rb") as file:
+                # Shared, so that two who merely ask do not take each other for a build.
+                return not _lock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
 
     def create(self) -> Index:
         """Open for writing, under the lock. Indexes of other formats or stores are removed."""
@@ -97,7 +127,7 @@ class IndexFolder:
             prefixes = [segment["segment_id"].replace("-", "") for segment in meta["segments"]]
             paths = [path for prefix in prefixes for path in self.path.glob(f"{prefix}.*")]
             return all(map(_has_its_checksum, paths))
-        except (IndexDamaged, ValueError, KeyError, FileNotFoundError):
+        except (IndexDamaged, ValueError, KeyError, TypeError, FileNotFoundError):
             return False
 
     def size(self) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.index.background import Background
 from apple_mail_bridge.index.folder import IndexDamaged, noticing_damage
 from apple_mail_bridge.index.question import Question
@@ -24,6 +25,7 @@ _ANSWERED_DIRECTLY = 25
 _WORTH_WAITING_FOR = 5000
 _WAIT_SECONDS = 4.0
 _POLL_SECONDS = 0.02
+_ATTEMPTS = 2
 
 
 class Library:
@@ -35,13 +37,19 @@ class Library:
 
     async def ask(self, node: Node, answer: Callable[[Question], Answer]) -> Answer:
         bind(node, self._connection.view().catalog)  # A wrong name is refused without a wait.
-        try:
+        for _ in range(_ATTEMPTS):
             question = await self._question(node)
-            with noticing_damage():
+            with suppress(IndexDamaged), noticing_damage():
                 return answer(question)
-        except IndexDamaged:
-            self._tracker.report_damage()
-            return answer(await self._question(node))
+            # A question that fails on a sound index must not cost the later ones their index.
+            if question.snapshot.folder.is_sound():
+                self._tracker.reopen()
+            else:
+                self._tracker.report_damage()
+        raise MailError(
+            "unavailable",
+            "The index cannot answer this: make any prefix* longer, or else run index --rebuild.",
+        )
 
     async def _question(self, node: Node) -> Question:
         categories = any(isinstance(t, Equals) and t.field == "category" for t, _ in terms(node))
@@ -58,9 +66,10 @@ class Library:
 
     def _is_worth_waiting(self, snapshot: Snapshot) -> bool:
         """Also sees to it that a build is under way, if there is anything to do."""
-        pending = len(snapshot.changes.pending)
-        if snapshot.segments and not pending and not snapshot.changes.stale:
+        if snapshot.is_current:
+            self._background.forget_trouble()
             return False
+        pending = len(snapshot.changes.pending)
         is_building = self._background.is_running()
         # If the folder cannot even be made, the build says so.
         with suppress(OSError):

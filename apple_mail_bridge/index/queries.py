@@ -109,6 +109,7 @@ class Translator:
         """The ways in which `term` can match in one field; none if a word is not there at all."""
         weight = WEIGHTS[field]
         occurs = self._segments.searcher.doc_freq
+        correction = self._segments.rarity_correction
         *leading, last = term.words
         if not all(occurs(field, word) for word in leading):
             return []
@@ -118,11 +119,14 @@ class Translator:
             query = Query.fuzzy_term_query(SCHEMA, field, last, distance=0, prefix=True)
         elif leading:
             query = Query.phrase_query(SCHEMA, field, list(term.words))
+            weight *= correction(field, term.words)
         else:
             return [
                 Query.boost_query(
                     Query.term_query(SCHEMA, field, form, "freq"),
-                    weight if form == last else weight * _OTHER_FORM_WEIGHT,
+                    weight
+                    * correction(field, [form])
+                    * (1 if form == last else _OTHER_FORM_WEIGHT),
                 )
                 for form in (inflections(last) if term.form == "inflected" else term.words)
                 if occurs(field, form)

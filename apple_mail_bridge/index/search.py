@@ -28,6 +28,7 @@ _PENDING_SECONDS = 0.5
 _MOST_COUNTED = 5000
 # Pending messages have no score. A few can be fitted in, but many would spoil the ranking.
 _MOST_UNRANKED = 50
+_SKIPPED = Stop("index_building", "Earlier pages passed mail that was not indexed: search again.")
 
 
 def search(question: Question, sort: str | None, limit: int, position: Position) -> Hits:
@@ -54,6 +55,8 @@ def search(question: Question, sort: str | None, limit: int, position: Position)
     coverage = question.coverage(sifted)
     if sifted.unexamined:
         coverage.stop = Stop("index_building", question.progress)
+    elif position.get("skipped"):
+        coverage.stop = _SKIPPED
     if ranked and len(unindexed) > _MOST_UNRANKED:
         ranked = False
         coverage.note = "Until the index is built there is no ranking, so the newest come first."
@@ -72,6 +75,11 @@ def search(question: Question, sort: str | None, limit: int, position: Position)
     for row in merged[:limit]:
         row.snippet = snippets.of(_text(question, row, addresses.get(row.number)))
 
+    def passes_unexamined(last: Envelope) -> bool:
+        if not sifted.unexamined or not is_ahead(spot := positions[-sifted.unexamined]):
+            return False
+        return spot > last.position if newest_first else spot < last.position
+
     def resume(count: int) -> Position | None:
         if count == len(shown) and not has_more:
             return None
@@ -79,6 +87,10 @@ def search(question: Question, sort: str | None, limit: int, position: Position)
         onward: Position = (
             {} if ranked else {"after": shown[count - 1].position if count else after}
         )
+        if position.get("skipped") or (
+            count and not ranked and passes_unexamined(shown[count - 1])
+        ):
+            onward["skipped"] = 1
         steps = [b - a for a, b in pairwise([0, *sorted(listed)])]
         return {**onward, "seen": steps} if steps else onward
 

@@ -1,5 +1,6 @@
 """One commit of the index, narrowed to what one view of the store may see."""
 
+import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ from apple_mail_bridge.store.view import View
 ALL = Query.all_query()
 # Up to here a union of terms is quicker than a set of them.
 _MOST_IN_UNION = 16
+_FURTHEST_BOUND = (1 << 63) - 2
 
 
 def tag(name: str) -> Query:
@@ -42,8 +44,14 @@ def numbered(numbers: Iterable[int]) -> Query:
 
 def between(field: str, low: int | None, high: int | None) -> Query:
     """`low <= field < high`"""
+    low, high = (None if bound is None else min(bound, _FURTHEST_BOUND) for bound in (low, high))
     last = None if high is None else high - 1
     return Query.range_query(SCHEMA, field, FieldType.Integer, low, last)
+
+
+def _rarity(holders: int, documents: int) -> float:
+    """BM25's inverse document frequency. `holders` may include deleted documents."""
+    return math.log(1 + (max(0, documents - holders) + 0.5) / (holders + 0.5))
 
 
 class Segments:
@@ -52,6 +60,7 @@ class Segments:
     def __init__(self, searcher: Searcher, view: View) -> None:
         self.searcher = searcher
         self.view = view
+        self._documents = searcher.num_docs
         self.homes = set(self.tag_counts("home"))
 
     def outside(self, homes: Iterable[int]) -> list[Query]:
@@ -65,6 +74,27 @@ class Segments:
     @cached_property
     def visible(self) -> Query:
         return all_of([], self.outside(self.view.mailboxes))
+
+    @cached_property
+    def visible_count(self) -> int:
+        return self.count(self.visible) if self.outside(self.view.mailboxes) else self._documents
+
+    @cached_property
+    def orphaned_homes(self) -> set[int]:
+        """Mailboxes that have documents but are gone from Mail, so that no view would miss them."""
+        gone = self.homes - self.view.every_mailbox
+        return gone if gone and self.count(any_tag("home", gone)) else set()
+
+    def rarity_correction(self, field: str, words: Sequence[str]) -> float:
+        """The factor that makes words count as rare or common by the visible mail alone."""
+        if self.visible_count == self._documents:
+            return 1.0
+        ours = everyones = 0.0
+        for word in words:
+            holders = all_of([Query.term_query(SCHEMA, field, word, "basic"), self.visible])
+            ours += _rarity(self.count(holders), self.visible_count)
+            everyones += _rarity(self.searcher.doc_freq(field, word), self._documents)
+        return ours / everyones
 
     def count(self, query: Query) -> int:
         found: Any = self.searcher.search(query, 1, order_by_field="number")

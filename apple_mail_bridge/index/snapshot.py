@@ -28,6 +28,12 @@ class Snapshot:
     def total(self) -> int:
         return self.indexed + len(self.changes.pending)
 
+    @property
+    def is_current(self) -> bool:
+        if self.segments is None:
+            return False
+        return not (self.changes.pending or self.changes.stale or self.segments.orphaned_homes)
+
 
 class Tracker:
     """Takes snapshots, redoing only the side that has changed since the last one."""
@@ -51,15 +57,21 @@ class Tracker:
         """Do without the index until it has been written again."""
         self._damaged_commit, self._last = self._commit, None
 
+    def reopen(self) -> None:
+        self._last = None
+
     def snapshot(self, view: View, *, categories: bool = False) -> Snapshot:
         """Categories are compared only for those who ask, as that takes as long as all else."""
+        last = self._last
         try:
             with noticing_damage():
                 self._last = self._refreshed(view, STAMPS if categories else STAMPS[:2])
         except IndexDamaged:
             self.report_damage()
             self._last = self._refreshed(view, STAMPS[:1])
-        return self._last
+        if self._last is not last or time.monotonic() >= self._next_sweep:
+            self._sweep()
+        return self._with_downloads(self._last)
 
     def _refreshed(self, view: View, names: tuple[str, ...]) -> Snapshot:
         last = self._last
@@ -71,7 +83,7 @@ class Tracker:
             self._in_mail = {}
         unsummed = [name for name in names if name not in self._in_mail]
         if last and not index_changed and not unsummed:
-            return self._with_downloads(last, is_due=time.monotonic() >= self._next_sweep)
+            return last
 
         segments = None
         if last and last.segments and not index_changed:
@@ -80,23 +92,22 @@ class Tracker:
             segments = Segments(folder.searcher(), view)
         if index_changed:
             self._in_index = index_sums(segments, STAMPS)
-            self._documents = segments.count(segments.visible) if segments else 0
+            self._documents = segments.visible_count if segments else 0
             if segments:
                 self._downloads.watch(view, segments)
         self._in_mail |= mail_sums(view, unsummed)
         changes = find_changes(view, segments, self._in_mail, self._in_index)
-        fresh = Snapshot(view, folder, segments, changes, self._documents - len(changes.stale))
-        return self._with_downloads(fresh, is_due=True)
+        return Snapshot(view, folder, segments, changes, self._documents - len(changes.stale))
 
-    def _with_downloads(self, snapshot: Snapshot, *, is_due: bool) -> Snapshot:
-        if not is_due or snapshot.segments is None:
-            return snapshot
+    def _sweep(self) -> None:
         started = time.monotonic()
         self._downloads.sweep()
         took = time.monotonic() - started
         self._next_sweep = started + took / _SWEEP_SHARE if took > _NEGLIGIBLE_SECONDS else 0.0
+
+    def _with_downloads(self, snapshot: Snapshot) -> Snapshot:
         changes = snapshot.changes
-        if not (arrived := self._downloads.arrived - changes.stale):
+        if not snapshot.segments or not (arrived := self._downloads.arrived - changes.stale):
             return snapshot
         changes = Changes(changes.pending | arrived, changes.stale | arrived)
         indexed = snapshot.indexed - len(arrived)

@@ -4,6 +4,7 @@ from typing import Any
 
 from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.index.downloads import GAPS
+from apple_mail_bridge.index.folder import IndexDamaged, noticing_damage
 from apple_mail_bridge.index.segments import all_of, numbered, tag
 from apple_mail_bridge.index.snapshot import Tracker
 from apple_mail_bridge.settings import Settings
@@ -15,6 +16,15 @@ _MOST_LISTED = 50
 
 def index_status(settings: Settings, view: View) -> dict[str, Any]:
     tracker = Tracker(settings)
+    try:
+        with noticing_damage():
+            return _status(tracker, view)
+    except IndexDamaged:
+        tracker.report_damage()
+        return _status(tracker, view)
+
+
+def _status(tracker: Tracker, view: View) -> dict[str, Any]:
     snapshot = tracker.snapshot(view)
     folder, segments = snapshot.folder, snapshot.segments
     gaps: dict[str, int] = {}
@@ -24,12 +34,12 @@ def index_status(settings: Settings, view: View) -> dict[str, Any]:
         gaps = segments.tag_counts("gap", current)
         found = segments.values(all_of([tag("gap:unreadable"), current]), ["number"])
         unreadable = load_rows(view, [number for (number,) in found[:_MOST_LISTED]])
-    if folder.root.is_dir() and folder.is_being_built():
+    if folder.is_being_built():
         state = "building"
     elif segments is None:
         state = "damaged" if tracker.is_damaged else "absent"
     else:
-        state = "behind" if snapshot.changes.pending or snapshot.changes.stale else "current"
+        state = "current" if snapshot.is_current else "behind"
     return {
         "unreadable_messages": [
             {"id": str(MessageId.of(row)), "file": file_of(view, row)}

@@ -58,7 +58,7 @@ def _check_files(call: Call) -> list[Reply]:
 
     status = index_status(call.settings, view)
     call.service.background.is_running()
-    trouble = call.service.background.trouble
+    trouble = "" if status["state"] == "current" else call.service.background.trouble
     detail = (
         f"{status['indexed']:,} of {status['messages']:,} messages ({status['state']}); "
         f"{status['body_not_downloaded']:,} bodies not downloaded, {status['unreadable']:,} "
