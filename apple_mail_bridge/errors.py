@@ -15,6 +15,9 @@ Code = Literal[
     "stale_id",
     "nothing_selected",
     "not_downloaded",
+    "unreadable_attachment",
+    "path_refused",
+    "too_much",
     "unavailable",
     # These may pass by themselves.
     "mail_busy",

@@ -80,6 +80,10 @@ class Message:
                 return self._read(leaf)
         return None
 
+    def part_charset(self, part: str) -> str:
+        labels = {leaf.number: leaf.parameters.get("charset", "") for leaf in self._root.leaves()}
+        return labels.get(part, "")
+
     def body(self) -> Body:
         shown = None
         for parts in body_choices(self._root):
