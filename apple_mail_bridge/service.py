@@ -10,6 +10,7 @@ from apple_mail_bridge.audit import AuditEntry
 from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.index.background import Background
 from apple_mail_bridge.reader import Reader
+from apple_mail_bridge.semantic.installation import obstacle
 from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import Connection
 from apple_mail_bridge.store.view import StoreUnavailable, View
@@ -18,28 +19,45 @@ if TYPE_CHECKING:
     from apple_mail_bridge.bridge.programs import Bridge
     from apple_mail_bridge.bridge.reader import BridgeReader
     from apple_mail_bridge.index.library import Library
+    from apple_mail_bridge.semantic.search import MeaningSearch
 
 
 class Service:
     def __init__(self, settings: Settings, *, is_command: bool = False) -> None:
         self.settings = settings
-        self.background = Background(settings, outlives_us=is_command)
-        self._connection = Connection(settings)
+        self.background = Background(settings, outlives_us=is_command, on_start=self._embed)
+        self.embedder = Background(
+            settings, outlives_us=is_command, program="apple_mail_bridge.semantic"
+        )
+        self.connection = Connection(settings)
 
     def view(self) -> View:
         """Raises `StoreUnavailable`, with the reason, when the bridge must answer."""
         if not self.settings.use_index:
             raise StoreUnavailable("APPLE_MAIL_INDEX is 0, so Mail's files are not read.")
-        return self._connection.view()
+        return self.connection.view()
 
     @cached_property
     def library(self) -> "Library":
         from apple_mail_bridge.index.library import Library
 
-        return Library(self.settings, self._connection, self.background)
+        return Library(self.settings, self.connection, self.background)
+
+    @cached_property
+    def meaning(self) -> "MeaningSearch":
+        from apple_mail_bridge.semantic.search import MeaningSearch
+
+        return MeaningSearch(self.settings, self.embedder)
+
+    def _embed(self) -> None:
+        if not obstacle(self.settings):
+            self.embedder.start()
 
     def close(self) -> None:
         self.background.close()
+        self.embedder.close()
+        if "meaning" in vars(self):
+            self.meaning.close()
 
 
 class Call:

@@ -1,5 +1,6 @@
 """`index`: build in the foreground, show the state, or delete. Never a tool."""
 
+import os
 import shutil
 import sqlite3
 import sys
@@ -12,6 +13,8 @@ from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.index.builder import Progress, build
 from apple_mail_bridge.index.folder import IndexFolder, build_lock, index_root
 from apple_mail_bridge.index.status import index_status
+from apple_mail_bridge.semantic import installation
+from apple_mail_bridge.semantic.status import meaning_status
 from apple_mail_bridge.service import Service
 from apple_mail_bridge.store.view import StoreUnavailable
 from apple_mail_bridge.toolkit.definition import Reply
@@ -33,14 +36,27 @@ def _build_and_report(service: Service, action: str) -> Reply:
     settings = service.settings
     view = service.view()
     if action == "status":
-        return index_status(settings, view)
+        return {**index_status(settings, view), "meaning": meaning_status(settings, view)}
+    if action == "meaning":
+        installation.install_model(settings, installation.download_model())
+    elif action == "rebuild":
+        installation.discard_vectors(settings)
     if IndexFolder(settings, view).is_being_built():
         print("Waiting for a build that is under way.", file=sys.stderr)
     started = time.monotonic()
-    with _progress_bar() as progress:
+    with _progress_bar("Indexing") as progress:
         build(settings, wait=True, verify=True, rebuild=action == "rebuild", progress=progress)
+    if action == "meaning":
+        _embed(service)
     seconds = round(time.monotonic() - started, 1)
-    return {**index_status(settings, service.view()), "seconds": seconds}
+    return {**_build_and_report(service, "status"), "seconds": seconds}
+
+
+def _embed(service: Service) -> None:
+    from apple_mail_bridge.semantic.embedder import Embedder
+
+    with _progress_bar("Embedding") as progress:
+        Embedder(service.settings, os.cpu_count() or 1, progress).catch_up(wait=True)
 
 
 def _delete(service: Service) -> Reply:
@@ -55,7 +71,7 @@ def _delete(service: Service) -> Reply:
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Progress]:
+def _progress_bar(title: str) -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -63,6 +79,6 @@ def _progress_bar() -> Iterator[Progress]:
     from rich.console import Console
 
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    with progress.Progress("Indexing", *columns, console=Console(stderr=True)) as bar:
+    with progress.Progress(title, *columns, console=Console(stderr=True)) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

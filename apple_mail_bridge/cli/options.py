@@ -48,7 +48,12 @@ def parse_command(words: Sequence[str]) -> tuple[Tool, dict[str, Any]]:
 def parse_index_action(words: Sequence[str]) -> str:
     parser = _Parser(prog="apple-mail-bridge index", description=_INDEX_HELP, allow_abbrev=False)
     group = parser.add_mutually_exclusive_group()
-    actions = {"rebuild": "start afresh", "status": "only say how it stands", "delete": "remove it"}
+    actions = {
+        "rebuild": "start afresh",
+        "status": "only say how it stands",
+        "delete": "remove it",
+        "meaning": "turn on search by meaning: fetch its model (480 MB) and embed the mail",
+    }
     for action, text in actions.items():
         group.add_argument(f"--{action}", dest="do", action="store_const", const=action, help=text)
     return parser.parse_args(words).do or "build"

@@ -5,13 +5,14 @@ import pickle
 import select
 import sqlite3
 import sys
+from collections.abc import Callable
 
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.index.builder import build
 from apple_mail_bridge.store.view import StoreUnavailable
 
 
-def main() -> int:
+def main(work: Callable[..., None] = build) -> int:
     settings, verify, outlives_parent = pickle.load(sys.stdin.buffer)
 
     def stop_with_parent(_done: int, _total: int) -> None:
@@ -21,7 +22,7 @@ def main() -> int:
 
     os.nice(5)
     try:
-        build(settings, wait=False, verify=verify, progress=stop_with_parent)
+        work(settings, wait=False, verify=verify, progress=stop_with_parent)
     except (MailError, StoreUnavailable, OSError, sqlite3.Error) as error:
         print(error)
         return 1

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +18,16 @@ _STOP_SECONDS = 1.0
 class Background:
     """A server's build ends with the server; a command's goes on until it is done."""
 
-    def __init__(self, settings: Settings, *, outlives_us: bool) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        outlives_us: bool,
+        program: str = "apple_mail_bridge.index",
+        on_start: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._program = program
+        self._on_start = on_start
         self._settings = settings
         self._outlives_us = outlives_us
         self._process: subprocess.Popen[bytes] | None = None
@@ -44,7 +54,7 @@ class Background:
         if self.is_running() or time.monotonic() < self._retry_at:
             return
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "apple_mail_bridge.index"],
+            [sys.executable, "-P", "-m", self._program],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -55,6 +65,7 @@ class Background:
         assert self._process.stdin
         with suppress(BrokenPipeError):  # Its exit status tells of that.
             self._process.stdin.write(pickle.dumps((self._settings, verify, self._outlives_us)))
+        self._on_start()
 
     def forget_trouble(self) -> None:
         """For when another process has done what ours could not."""

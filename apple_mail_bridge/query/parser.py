@@ -107,4 +107,5 @@ class _Parser:
             return None
         if text.endswith("*"):
             return Words(field, found, "prefix")
-        return Words(field, found, "exact" if is_phrase or len(found) > 1 else "inflected")
+        typed = "" if field or is_phrase else text
+        return Words(field, found, "exact" if is_phrase or len(found) > 1 else "inflected", typed)

@@ -1,5 +1,6 @@
 """What a query is made of."""
 
+import dataclasses
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -29,6 +30,8 @@ class Words:
     field: Literal["subject", "body", "filenames"] | None
     words: tuple[str, ...]
     form: Literal["inflected", "exact", "prefix"]
+    # A bare word as it was written, for search by meaning. Empty for any other kind.
+    typed: str = dataclasses.field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,6 +55,7 @@ def _check_files(call: Call) -> list[Reply]:
     except MailError as error:
         return [_check("mail_files", False, error.message)]
     from apple_mail_bridge.index.status import index_status
+    from apple_mail_bridge.semantic.status import meaning_status
 
     status = index_status(call.settings, view)
     call.service.background.is_running()
@@ -64,10 +65,13 @@ def _check_files(call: Call) -> list[Reply]:
         f"{status['body_not_downloaded']:,} bodies not downloaded, {status['unreadable']:,} "
         f"unreadable. {trouble or 'It looks after itself.'}"
     )
+    call.service.embedder.is_running()
+    stopped = call.service.embedder.trouble
     files = view.catalog.unmatched_warning if view.catalog.unmatched else "Readable."
     return [
         _check("mail_files", not view.catalog.unmatched, files),
         _check("index", not trouble, detail),
+        _check("meaning", not stopped, f"{meaning_status(call.settings, view)} {stopped}".strip()),
     ]
 
 

@@ -1,8 +1,15 @@
 from typing import Any
 
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.query.terms import Node, wanted_words
+from apple_mail_bridge.reader import Hits, Position
+from apple_mail_bridge.semantic.installation import obstacle
 from apple_mail_bridge.service import Call
+from apple_mail_bridge.store.view import StoreUnavailable
 from apple_mail_bridge.toolkit import paging, replies, selecting
 from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+_TRY_MEANING = "Nothing has these words; sort=meaning finds mail that says it in others."
 
 
 async def search_messages(
@@ -10,7 +17,12 @@ async def search_messages(
 ) -> Reply:
     query = selecting.build_query(**selection)
     cursors = paging.Cursors("search", sort, selection)
-    hits = await call.reader.search(query.node, sort, limit, cursors.read(cursor))
+    if sort == "meaning":
+        hits = await _by_meaning(call, query.node, limit, cursors.read(cursor))
+    else:
+        hits = await call.reader.search(query.node, sort, limit, cursors.read(cursor))
+        if hits.total == 0 and _meaning_may_help(call, query.node):
+            hits.coverage.note = f"{hits.coverage.note} {_TRY_MEANING}".strip()
     selecting.audit_scope(call, query.node, hits.coverage.catalog)
     rows = [{**replies.summary(e), "snippet": e.snippet} for e in hits.envelopes]
     coverage = replies.coverage_fields(call, hits.coverage, query.note)
@@ -27,6 +39,23 @@ async def search_messages(
     reply = paging.largest_fitting(len(rows), page)
     replies.audit_messages(call, reply["messages"])
     return reply
+
+
+async def _by_meaning(call: Call, node: Node, limit: int, position: Position) -> Hits:
+    service = call.service
+    try:
+        service.view()
+    except StoreUnavailable as reason:
+        raise MailError("unavailable", f"Search by meaning needs the index. {reason}") from None
+    if lacking := obstacle(call.settings):
+        raise MailError("unavailable", f"{lacking} Until then, try synonyms joined by OR.")
+    meaning = service.meaning
+    return await service.library.ask(node, lambda asked: meaning.search(asked, limit, position))
+
+
+def _meaning_may_help(call: Call, node: Node) -> bool:
+    has_bare_words = any(term.typed for term in wanted_words(node))
+    return has_bare_words and call.reader.source == "index" and not obstacle(call.settings)
 
 
 TOOL = Tool(
@@ -51,8 +80,8 @@ TOOL = Tool(
         Param(
             "sort",
             "string",
-            "Default: relevance for words, else newest",
-            choices=("newest", "oldest", "relevance"),
+            "Default: relevance for words, else newest. meaning: also paraphrases",
+            choices=("newest", "oldest", "relevance", "meaning"),
         ),
         Param("limit", "integer", "1-100, default 20", default=20, bounds=(1, 100)),
         paging.CURSOR,

@@ -1,0 +1,30 @@
+"""Divides a query into the words that describe a message and the filters that it must pass."""
+
+from typing import NamedTuple
+
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.query.terms import AllOf, Node, Words, required, terms, wanted_words
+
+
+class Gist(NamedTuple):
+    text: str  # For the model
+    words: tuple[Words, ...]  # Each counts for a message, but none is required.
+    filters: AllOf
+
+
+def gist_of(node: Node) -> Gist:
+    """Only bare words describe. Phrases, prefixes, operators and negations hold to the letter."""
+    words: list[Words] = []
+    filters = []
+    for part in required(node):
+        inside = list(terms(part))
+        if inside and all(wanted and isinstance(t, Words) and t.typed for t, wanted in inside):
+            words += wanted_words(part)
+        else:
+            filters.append(part)
+    text = " ".join(term.typed or " ".join(term.words) for term in wanted_words(node))
+    if not text:
+        raise MailError(
+            "invalid_argument", "sort=meaning needs words: describe the message in query."
+        )
+    return Gist(text, tuple(dict.fromkeys(words)), AllOf(tuple(filters)))

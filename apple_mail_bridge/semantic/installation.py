@@ -1,0 +1,70 @@
+"""Where the model and the vectors are, and whether all that is needed is there."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.settings import Settings
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# Pinned, since vectors from different weights cannot be compared.
+REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+TOKENIZER, WEIGHTS = "sentencepiece.bpe.model", "model.safetensors"
+COMMAND = "`apple-mail-bridge index --meaning`"
+
+_LIBRARIES = ("numpy", "sentencepiece", "huggingface_hub")
+_NO_EXTRA = (
+    "Search by meaning needs the extra `semantic`: install apple-mail-bridge[semantic] "
+    f"(in a checkout, `uv sync --extra semantic`), then run {COMMAND}."
+)
+_NO_MODEL = f"Search by meaning needs its model (480 MB): run {COMMAND} in a terminal."
+
+
+def meaning_folder(settings: Settings) -> Path:
+    """Inside the index's folder, as vectors tell much about the mail that they were made from."""
+    return settings.home / "Library/Mail/apple-mail-bridge/meaning"
+
+
+def model_folder(settings: Settings) -> Path:
+    """A link into Hugging Face's cache. Its presence is what turns search by meaning on."""
+    return meaning_folder(settings) / f"model-{REVISION[:8]}"
+
+
+def obstacle(settings: Settings) -> str | None:
+    """What keeps search by meaning from working, with the fix."""
+    if not all(map(find_spec, _LIBRARIES)):
+        return _NO_EXTRA
+    has_model = all(os.path.exists(model_folder(settings) / name) for name in (TOKENIZER, WEIGHTS))
+    return None if has_model else _NO_MODEL
+
+
+def download_model() -> Path:
+    """The only use of the network in the whole program. Does nothing if the files are cached."""
+    if not all(map(find_spec, _LIBRARIES)):
+        raise MailError("unavailable", _NO_EXTRA)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        paths = [hf_hub_download(MODEL, name, revision=REVISION) for name in (TOKENIZER, WEIGHTS)]
+    except Exception as error:  # The hub's client passes on those of its several transports.
+        cause = clipped(str(error).partition("\n")[0], 200)
+        raise MailError(
+            "unavailable", f"{MODEL} could not be fetched from huggingface.co: try again. {cause}"
+        ) from error
+    return Path(paths[0]).parent.absolute()
+
+
+def install_model(settings: Settings, downloaded: Path) -> None:
+    link = model_folder(settings)
+    link.parent.parent.mkdir(mode=0o700, exist_ok=True)
+    link.parent.mkdir(mode=0o700, exist_ok=True)
+    staged = link.with_suffix(f".{os.urandom(4).hex()}")
+    staged.symlink_to(downloaded)
+    staged.replace(link)
+
+
+def discard_vectors(settings: Settings) -> None:
+    for path in meaning_folder(settings).glob("vectors-*"):
+        path.unlink(missing_ok=True)
