@@ -1,8 +1,12 @@
 """The things that every layer talks about."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from apple_mail_bridge.message.addresses import Address
+
+if TYPE_CHECKING:
+    from apple_mail_bridge.message.headers import Headers
 
 # Both in Mail's own order.
 FLAG_COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "grey")
@@ -54,9 +58,25 @@ class Envelope:
     has_attachment: bool | None = None
     filenames: list[str] | None = None
     body: str | None = None
+    automatic: bool | None = None  # An out-of-office, a bounce, or the like
+    conversation: int = 0  # Mail's own thread, where its index gives one
     snippet: str = ""
 
     @property
     def position(self) -> tuple[int, int]:
         """Its place in date order, which no later arrival changes."""
         return self.received, self.number
+
+    def learn(self, headers: "Headers") -> None:
+        """Take from the headers what Mail does not keep, and whatever else is still unknown."""
+        self.bulk, self.list_id = self.bulk or headers.is_bulk, headers.list_id
+        self.references, self.automatic = headers.references, headers.is_auto_reply
+        if self.message_id is None:
+            self.message_id = headers.message_id
+        if self.subject is None:
+            self.subject = headers.text("subject")
+        if self.sender is None:
+            self.sender = next(iter(headers.addresses("from")), Address("", ""))
+        for field in ("to", "cc", "bcc"):
+            if getattr(self, field) is None:
+                setattr(self, field, headers.addresses(field))

@@ -1,7 +1,7 @@
 """What the tools ask of a source of mail, whether that is the bridge or Mail's files."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
@@ -11,13 +11,14 @@ from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.message.reader import Attachment, Body, Message
 from apple_mail_bridge.model import Envelope, Mailbox
-from apple_mail_bridge.query.terms import Node
+from apple_mail_bridge.query.terms import Node, Party
 
 StopReason = Literal[
     "result_limit", "size_limit", "scan_limit", "time_budget", "index_building", "mailbox_skipped"
 ]
 # Where a search goes on: small, and made of JSON values.
 Position = dict[str, Any]
+RECENT_OF_CONTACT = 30
 
 
 class Stop(NamedTuple):
@@ -80,6 +81,39 @@ class Thread:
     stop: Stop | None = None
 
 
+@dataclass
+class Survey:
+    """Recent mail of every mailbox, newest first, with enough known to show and thread it."""
+
+    envelopes: list[Envelope]
+    coverage: Coverage
+
+
+@dataclass
+class Contact:
+    address: str
+    names: Counter[str] = field(default_factory=Counter)
+    received: int = 0
+    sent: int = 0
+    last_received: int = 0
+    last_sent: int = 0
+    recent: list[Envelope] = field(default_factory=list)  # Both ways, newest first
+    # Other mail that may belong to the same threads, and so may have answered them.
+    context: list[Envelope] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return min(self.names, key=lambda name: (not name, -self.names[name], name), default="")
+
+    def add(self, name: str, count: int, latest: int, is_sent: bool) -> None:
+        self.names[name] += count
+        if is_sent:
+            self.sent, self.last_sent = self.sent + count, max(self.last_sent, latest)
+        else:
+            self.received += count
+            self.last_received = max(self.last_received, latest)
+
+
 class Reader(Protocol):
     source: str
 
@@ -100,3 +134,16 @@ class Reader(Protocol):
     async def thread(self, message_id: MessageId) -> Thread: ...
 
     async def envelope(self, message_id: MessageId) -> Envelope: ...
+
+    async def survey(self, since: int, known: Collection[tuple[int, int]] = ()) -> Survey:
+        """Messages at the `known` positions may be left out."""
+
+    async def complete(self, envelopes: Sequence[Envelope], fields: Collection[str]) -> None:
+        """Look up these fields where they are unknown, in order and as far as time allows."""
+
+    async def written_to(self, addresses: Iterable[str]) -> set[str]:
+        """Those of the lower-case `addresses` to which mail in a Sent mailbox went."""
+
+    async def contacts(self, party: Party) -> tuple[list[Contact], Coverage]: ...
+
+    async def add_recent(self, contacts: Sequence[Contact]) -> None: ...

@@ -22,6 +22,25 @@ def linked(start: Envelope, others: Iterable[Envelope]) -> list[Envelope]:
     return list(found.values())
 
 
+def grouped(envelopes: Iterable[Envelope]) -> list[list[Envelope]]:
+    """Every thread, each oldest first. Mail's own conversations count as links too."""
+    leaders: dict[object, object] = {}
+
+    def leader(key: object) -> object:
+        while (above := leaders.get(key, key)) != key:
+            leaders[key] = key = leaders.get(above, above)
+        return key
+
+    keyed = [(e, e.conversation or -e.number) for e in sorted(envelopes, key=lambda e: e.position)]
+    for envelope, key in keyed:
+        for message_id in _mentioned(envelope) if envelope.references is not None else ():
+            leaders[leader(message_id)] = leader(key)
+    found = defaultdict(list)
+    for envelope, key in keyed:
+        found[leader(key)].append(envelope)
+    return list(found.values())
+
+
 def in_order(members: Iterable[Envelope]) -> list[Envelope]:
     """Oldest first, with the copies of a message folded into one."""
     kept: dict[tuple[int, int], Envelope] = {}

@@ -20,15 +20,15 @@ _SCRIPT_FIELDS = {
     "colour": ("flagged", "flagIndex"),
     "answered": ("answered",),
     "size": ("size",),
-    "message_id": ("messageId",),
+    **dict.fromkeys(("message_id", "message_hash"), ("messageId",)),
     **{name: (f"{name}Names", f"{name}Addresses") for name in _RECIPIENTS},
-    **dict.fromkeys(("bulk", "list_id", "references"), ("headers",)),
+    **dict.fromkeys(("bulk", "list_id", "references", "automatic"), ("headers",)),
     **dict.fromkeys(("has_attachment", "filenames"), ("filenames",)),
     "body": ("source",),
 }
 # Mail gives these for one message at a time only.
 _NO_COLUMN = {"headers", "filenames", "source"}
-SUMMARY = ("subject", "sender", "unread", "colour", "message_id")
+SUMMARY = ("subject", "sender", "unread", "colour", "message_hash")
 
 _parse_sender = lru_cache(maxsize=4096)(parse_address)
 
@@ -84,9 +84,7 @@ def absorb(envelope: Envelope, values: Mapping[str, Any]) -> None:
         envelope.filenames = [clean_line(name or "") for name in values["filenames"]]
         envelope.has_attachment = bool(envelope.filenames)
     if values.get("headers"):
-        headers = Headers(source_bytes(values["headers"]))
-        envelope.bulk, envelope.list_id = headers.is_bulk, headers.list_id
-        envelope.references = headers.references
+        envelope.learn(Headers(source_bytes(values["headers"])))
     if values.get("source"):
         message = Message(source_bytes(values["source"]))
         if (text := message.search_text()) or not message.body().missing:

@@ -1,9 +1,9 @@
 """Answers the tools by script."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from apple_mail_bridge.bridge import facts
+from apple_mail_bridge.bridge import facts, survey
 from apple_mail_bridge.bridge.details import MARGIN_SECONDS, complete, target
 from apple_mail_bridge.bridge.opening import opened
 from apple_mail_bridge.bridge.programs import Bridge
@@ -15,11 +15,22 @@ from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.ids import MessageId, stale
 from apple_mail_bridge.model import Envelope, Mailbox
-from apple_mail_bridge.query.terms import ANYWHERE, AllOf, AnyOf, Between, Node
-from apple_mail_bridge.reader import Count, Hits, Opened, Position, Tally, Thread
+from apple_mail_bridge.query.terms import ANYWHERE, AllOf, AnyOf, Between, Node, Party
+from apple_mail_bridge.reader import (
+    Contact,
+    Count,
+    Coverage,
+    Hits,
+    Opened,
+    Position,
+    Survey,
+    Tally,
+    Thread,
+)
 
 _COUNT_SECONDS = 15.0
 _READ_SECONDS = 20.0
+_COMPLETE_SECONDS = 8.0
 _FOLLOW_SECONDS = 8.0
 _MOST_SELECTED = 50
 
@@ -61,6 +72,21 @@ class BridgeReader:
         if isinstance(found, MailError):
             raise found
         return found[0]
+
+    async def survey(self, since: int, known: Collection[tuple[int, int]] = ()) -> Survey:
+        return await survey.survey(self._bridge, since, known)
+
+    async def complete(self, envelopes: Sequence[Envelope], fields: Collection[str]) -> None:
+        await complete(self._bridge, envelopes, fields, _COMPLETE_SECONDS)
+
+    async def written_to(self, addresses: Iterable[str]) -> set[str]:
+        return await survey.written_to(self._bridge, addresses)
+
+    async def contacts(self, party: Party) -> tuple[list[Contact], Coverage]:
+        return await survey.contacts(self._bridge, party)
+
+    async def add_recent(self, contacts: Sequence[Contact]) -> None:
+        """The scan that found the contacts has done so."""
 
     async def selection(self) -> list[MessageId]:
         fields = ["received", "messageId"]

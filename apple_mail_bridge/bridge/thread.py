@@ -23,11 +23,11 @@ _PREFIXES = re.compile(r"(?:\s*(?:\w{1,6}(?:\[\d+\])? ?:|\[[^\]]{0,40}\]))*\s*")
 async def find_thread(bridge: Bridge, start: Envelope) -> Thread:
     found = await scan(bridge, ANYWHERE, columns=["subject"], seconds=_SCAN_SECONDS)
     start = next((e for e in found.candidates if e.number == start.number), start)
-    topic = _topic(start)
+    topic = topic_of(start)
     # The subject only decides whose headers are read first.
     likeliest = sorted(
         (envelope for envelope in found.candidates if envelope is not start),
-        key=lambda e: (_topic(e) != topic, abs(e.received - start.received)),
+        key=lambda e: (topic_of(e) != topic, abs(e.received - start.received)),
     )
     checked = await complete(bridge, [start, *likeliest[:_MOST_HEADERS]], _LINKS, _HEADER_SECONDS)
     members = linked(start, likeliest[:_MOST_HEADERS])
@@ -44,5 +44,5 @@ async def find_thread(bridge: Bridge, start: Envelope) -> Thread:
     return Thread(in_order(e for e in members if e.message_hash is not None), stop)
 
 
-def _topic(envelope: Envelope) -> str:
+def topic_of(envelope: Envelope) -> str:
     return _PREFIXES.sub("", fold(envelope.subject or ""), count=1)

@@ -22,23 +22,32 @@ _WHOLE = {"id", "date", "check", "ok", "role"}
 
 def render(reply: Reply, columns: Sequence[str]) -> None:
     console = Console(highlight=False, width=None if sys.stdout.isatty() else _PIPED_WIDTH)
-    facts = []
-    for name, value in reply.items():
-        if isinstance(value, list) and all(isinstance(row, dict) for row in value):
-            if any("body" in row for row in value):
-                for row in value:
-                    _print_message(console, row)
-            elif value:
-                console.print(_table(value, columns))
-            else:
-                console.print(f"No {name}.")
-        elif name not in {*_FOR_AGENTS, *_SENTENCES, "next_cursor"} and value is not None:
-            facts.append(f"{_label(name)} {_text(value)}")
+    lists = {name: value for name, value in reply.items() if _is_rows(value)}
+    for name, rows in lists.items():
+        if len(lists) > 1 and rows:
+            console.print(Text(f"\n{_label(name).capitalize()}", "bold cyan"))
+        if any("body" in row or "open_threads" in row for row in rows):
+            for row in rows:
+                _print_card(console, row)
+        elif rows:
+            console.print(_table(rows, columns))
+        elif not any(lists.values()):
+            console.print(f"No {_label(name)}.")
+    shown_apart = {*_FOR_AGENTS, *_SENTENCES, *lists, "next_cursor"}
+    facts = [
+        f"{_label(name)} {_text(value)}"
+        for name, value in reply.items()
+        if name not in shown_apart and value is not None
+    ]
     console.print(Text(" · ".join(facts), style="dim"), soft_wrap=True)
     for sentence in filter(None, map(reply.get, _SENTENCES)):
         console.print(Text(clean_line(sentence), style="yellow"), soft_wrap=True)
     if "next_cursor" in reply:
         console.print(Text(f"--cursor {reply['next_cursor']}", style="dim"), soft_wrap=True)
+
+
+def _is_rows(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(row, dict) for row in value)
 
 
 def _table(rows: Sequence[Reply], preferred: Sequence[str]) -> Table:
@@ -79,21 +88,25 @@ def _cell(name: str, row: Reply) -> Text:
     return cell
 
 
-def _print_message(console: Console, message: Reply) -> None:
+def _print_card(console: Console, card: Reply) -> None:
     console.rule(style="dim")
-    for name, value in message.items():
-        if name == "attachments":
-            value = [_attachment(listed) for listed in value]  # noqa: PLW2901
+    for name, value in card.items():
         if name != "body" and value:
+            shown = (
+                "".join(f"\n  {_item(row)}" for row in value) if _is_rows(value) else _text(value)
+            )
             heading = (f"{_label(name).capitalize()}: ", "dim")
-            line = Text.assemble(heading, (_text(value), "bold" if name == "subject" else ""))
+            line = Text.assemble(heading, (shown, "bold" if name in ("subject", "name") else ""))
             console.print(line, soft_wrap=True)
-    console.print(Text(f"\n{clean(message.get('body', ''))}\n"), soft_wrap=True)
+    if "body" in card:
+        console.print(Text(f"\n{clean(card['body'])}\n"), soft_wrap=True)
 
 
-def _attachment(listed: Reply) -> str:
+def _item(listed: Reply) -> str:
+    if "part" not in listed:
+        return " · ".join(map(_text, listed.values()))
     state = f"{listed['size']:,} bytes" if listed["downloaded"] else "not downloaded"
-    return f"{listed['name']} (part {listed['part']}, {state})"
+    return f"{_text(listed['name'])} (part {listed['part']}, {state})"
 
 
 def _label(name: str) -> str:

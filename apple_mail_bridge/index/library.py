@@ -15,7 +15,6 @@ from apple_mail_bridge.query.binding import bind
 from apple_mail_bridge.query.terms import Equals, Node, terms
 from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import Connection
-from apple_mail_bridge.store.parties import Parties
 
 Answer = TypeVar("Answer")
 
@@ -33,7 +32,6 @@ class Library:
         self._connection = connection
         self._background = background
         self._tracker = Tracker(settings)
-        self._parties: Parties | None = None
 
     async def ask(self, node: Node, answer: Callable[[Question], Answer]) -> Answer:
         bind(node, self._connection.view().catalog)  # A wrong name is refused without a wait.
@@ -60,9 +58,8 @@ class Library:
                 break
             await asyncio.sleep(_POLL_SECONDS)
         view = snapshot.view
-        if self._parties is None or self._parties.db is not view.db:
-            self._parties = Parties(view.db)
-        return Question(snapshot, self._parties, bind(node, view.catalog), self._background.trouble)
+        parties = self._connection.parties(view)
+        return Question(snapshot, parties, bind(node, view.catalog), self._background.trouble)
 
     def _is_worth_waiting(self, snapshot: Snapshot) -> bool:
         """Also sees to it that a build is under way, if there is anything to do."""

@@ -89,8 +89,6 @@ def _conditions(view: View, parties: Parties, node: Node) -> Iterator[str]:
             if part.high is not None:
                 yield f"{RECEIVED} < {part.high}"
         elif isinstance(part, InMailboxes):
-            listed = sql_list(view.rowids(part.mailboxes))
-            yield f"""(+m.mailbox IN ({listed}) OR EXISTS (
-                SELECT 1 FROM labels WHERE message_id = m.ROWID AND +mailbox_id IN ({listed})))"""
+            yield view.member_of(view.rowids(part.mailboxes))
         elif part in _FLAG_COLUMNS:
             yield _FLAG_COLUMNS[part]

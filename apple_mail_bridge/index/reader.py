@@ -1,6 +1,6 @@
 """Answers the tools from Mail's files."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,9 +12,20 @@ from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.message.emlx import open_emlx
 from apple_mail_bridge.message.reader import Attachment, Message
 from apple_mail_bridge.model import Envelope, Mailbox
-from apple_mail_bridge.query.terms import Node
-from apple_mail_bridge.reader import Count, Hits, Opened, Position, Stop, Tally, Thread
-from apple_mail_bridge.store import lookup
+from apple_mail_bridge.query.terms import Node, Party
+from apple_mail_bridge.reader import (
+    Contact,
+    Count,
+    Coverage,
+    Hits,
+    Opened,
+    Position,
+    Stop,
+    Survey,
+    Tally,
+    Thread,
+)
+from apple_mail_bridge.store import lookup, survey
 from apple_mail_bridge.store.connection import denial
 from apple_mail_bridge.store.envelopes import Row, add_details, file_of
 from apple_mail_bridge.store.layout import message_id_hash
@@ -82,6 +93,24 @@ class IndexReader:
         if len(rows) >= lookup.MOST_IN_THREAD:
             stop = Stop("scan_limit", f"Only {len(rows)} messages of this thread are shown.")
         return Thread(threads.in_order(rows), stop)
+
+    async def survey(self, since: int, known: Collection[tuple[int, int]] = ()) -> Survey:
+        return survey.survey(self._view, since)
+
+    async def complete(self, envelopes: Sequence[Envelope], fields: Collection[str]) -> None:
+        survey.complete(self._view, envelopes, fields)
+
+    async def written_to(self, addresses: Iterable[str]) -> set[str]:
+        return survey.written_to(self._view, addresses)
+
+    async def contacts(self, party: Party) -> tuple[list[Contact], Coverage]:
+        view = self._view
+        found = survey.contacts(view, self._call.service.connection.parties(view), party)
+        return found, Coverage(view.catalog, sum(c.received + c.sent for c in found))
+
+    async def add_recent(self, contacts: Sequence[Contact]) -> None:
+        for contact in contacts:
+            survey.add_recent(self._view, contact)
 
     def _message(self, row: Row) -> Message | None:
         try:

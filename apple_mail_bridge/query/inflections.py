@@ -4,8 +4,10 @@ Queries are widened instead of mail being stemmed, so that phrases and prefixes 
 """
 
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
-from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+if TYPE_CHECKING:
+    from tantivy import TextAnalyzer
 
 _ENGLISH = ("", "s", "es", "e", "ed", "ing", "y", "ies", "ied")
 # The endings of nouns and adjectives, after folding.
@@ -46,5 +48,7 @@ def _with_same_stem(word: str, language: str, endings: tuple[str, ...]) -> list[
 
 
 @cache
-def _stemmer(language: str) -> TextAnalyzer:
+def _stemmer(language: str) -> "TextAnalyzer":
+    from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
     return TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer(language)).build()

@@ -41,7 +41,7 @@ def _choice(operator: str, choices: Mapping[str, Node], value: str) -> Node:
     return node
 
 
-def _party(field: Literal["sender", "to", "cc", "bcc"], value: str) -> Node:
+def party(field: Literal["sender", "to", "cc", "bcc"], value: str) -> Party:
     return Party(field, tuple(re.findall(r'[^\s,*"]+', fold(value))))
 
 
@@ -53,10 +53,10 @@ def _bytes(value: str) -> int:
 
 
 OPERATORS: dict[str, Callable[[str], Node]] = {
-    "from": partial(_party, "sender"),
-    "to": partial(_party, "to"),
-    "cc": partial(_party, "cc"),
-    "bcc": partial(_party, "bcc"),
+    "from": partial(party, "sender"),
+    "to": partial(party, "to"),
+    "cc": partial(party, "cc"),
+    "bcc": partial(party, "bcc"),
     "is": partial(_choice, "is", _STATES),
     "has": partial(_choice, "has", _HAS),
     "flag": partial(_choice, "flag", _COLOURS),

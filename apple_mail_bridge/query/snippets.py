@@ -12,6 +12,16 @@ SNIPPET_CHARS = 160
 _LEAD_BYTES = 50
 
 
+def excerpt(body: bytes, start: int = 0) -> str:
+    """`body` is UTF-8."""
+    if start:
+        start = body.find(b" ", start, start + _LEAD_BYTES) + 1 or start
+    piece = body[start : start + 3 * SNIPPET_CHARS + 3].decode(errors="ignore")
+    text = " ".join(piece[: 2 * SNIPPET_CHARS].split())
+    ending = "…" if len(text) > SNIPPET_CHARS else ""
+    return f"{'…' if start else ''}{text[:SNIPPET_CHARS]}{ending}"
+
+
 class Snippets:
     def __init__(self, node: Node) -> None:
         wanted = [term for term in wanted_words(node) if term.field in (None, "body")]
@@ -28,12 +38,7 @@ class Snippets:
     def of(self, body: bytes) -> str:
         """`body` is UTF-8."""
         start = max(0, self._first_match(body) - _LEAD_BYTES)
-        if start:
-            start = body.find(b" ", start, start + _LEAD_BYTES) + 1 or start
-        excerpt = body[start : start + 3 * SNIPPET_CHARS + 3].decode(errors="ignore")
-        text = " ".join(excerpt[: 2 * SNIPPET_CHARS].split())
-        ending = "…" if len(text) > SNIPPET_CHARS else ""
-        return f"{'…' if start else ''}{text[:SNIPPET_CHARS]}{ending}"
+        return excerpt(body, start)
 
     def _first_match(self, body: bytes) -> int:
         if not self._wanted:
@@ -54,7 +59,8 @@ class Snippets:
 @lru_cache(maxsize=64)
 def _as_written(term: Words) -> re.Pattern[str]:
     """Finds `term` in unfolded text, since folding would lose the offsets."""
-    if term.form == "inflected":
+    # A single character of an unspaced script is a word with no boundary around it.
+    if term.form == "inflected" and len(term.words[0]) > 1:
         return re.compile(rf"\b(?:{'|'.join(map(_spelled, inflections(term.words[0])))})\b")
     return re.compile(r"[\W_]*".join(map(_spelled, term.words)))
 

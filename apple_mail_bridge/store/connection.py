@@ -4,11 +4,15 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from apple_mail_bridge.permissions import who_needs_the_grant
 from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store import layout
 from apple_mail_bridge.store.view import StoreUnavailable, View, columns
+
+if TYPE_CHECKING:
+    from apple_mail_bridge.store.parties import Parties
 
 _REQUIRED_COLUMNS = {
     "mailboxes": "url source",
@@ -30,6 +34,7 @@ class Connection:
         self._identity: object = None
         self._version: object = None
         self._view: View | None = None
+        self._parties: Parties | None = None
 
     def view(self) -> View:
         """The same object for as long as nothing has changed. A denial is never remembered."""
@@ -42,6 +47,13 @@ class Connection:
                 self._view = None
                 self._view, self._version = View(self._settings, store, db), version
             return self._view
+
+    def parties(self, view: View) -> "Parties":
+        from apple_mail_bridge.store.parties import Parties
+
+        if self._parties is None or self._parties.db is not view.db:
+            self._parties = Parties(view.db)
+        return self._parties
 
     def _connect(self) -> tuple[layout.Store, sqlite3.Connection]:
         if self._open is None or self._identity != self._identify(self._open[0]):

@@ -19,10 +19,9 @@ _CATEGORY_BY_CODE = dict(enumerate(CATEGORIES))
 class Row(Envelope):
     """An envelope, with the keys under which Mail's index holds it."""
 
-    __slots__ = ("conversation", "mailbox_rowids", "party_rowids")
+    __slots__ = ("mailbox_rowids", "party_rowids")
     mailbox_rowids: list[int]  # The one that stores the file, then its labels.
     party_rowids: list[tuple[str, int]]
-    conversation: int
 
 
 @lru_cache(maxsize=8192)
@@ -36,11 +35,11 @@ def load_rows(view: View, numbers: Sequence[int]) -> dict[int, Row]:
     rows: dict[int, Row] = {}
     for (
         number, received, home, subject, sender, name, mailbox, read, flagged, flags, size, digest,
-        conversation,
+        conversation, is_listed,
     ) in view.db.execute(
         f"""SELECT m.ROWID, {RECEIVED}, m.mailbox,
             ifnull(m.subject_prefix, '') || ifnull(s.subject, ''), m.sender, a.comment, a.address,
-            m.read, m.flagged, m.flags, m.size, m.message_id, m.conversation_id
+            m.read, m.flagged, m.flags, m.size, m.message_id, m.conversation_id, {view.is_bulk}
         FROM messages m LEFT JOIN subjects s ON s.ROWID = m.subject
             LEFT JOIN addresses a ON a.ROWID = m.sender
         WHERE m.ROWID IN ({listed}) AND {view.visible}"""
@@ -59,10 +58,11 @@ def load_rows(view: View, numbers: Sequence[int]) -> dict[int, Row]:
             bool(flags & layout.ANSWERED),
             size,
             message_hash=digest,
+            bulk=True if is_listed else None,  # The headers can still show it to be.
+            conversation=max(conversation or 0, 0),
         )
         row.mailbox_rowids = [home]
         row.party_rowids = [("sender", sender or 0)]
-        row.conversation = conversation
     if view.label_sources:
         labels = f"SELECT message_id, mailbox_id FROM labels WHERE message_id IN ({listed})"
         for number, label in view.db.execute(labels):
@@ -77,18 +77,16 @@ def add_details(view: View, rows: dict[int, Row]) -> None:
     """Fill in all else that Mail's index knows."""
     listed = sql_list(rows)
     has = view.optional_columns
-    wanted = ("list_id_hash", "unsubscribe_type", "model_category", "message_id_header")
+    wanted = ("model_category", "message_id_header")
     select = ", ".join(name if name in has else "NULL" for name in wanted)
     join = "LEFT JOIN message_global_data g ON g.ROWID = m.global_message_id"
     for row in rows.values():
         row.to, row.cc, row.bcc, row.filenames = [], [], [], []
-    for number, list_hash, unsubscribe, category, header in view.db.execute(
-        f"""SELECT m.ROWID, {select} FROM messages m {join if has & set(wanted[2:]) else ""}
+    for number, category, header in view.db.execute(
+        f"""SELECT m.ROWID, {select} FROM messages m {join if has & set(wanted) else ""}
         WHERE m.ROWID IN ({listed})"""
     ):
         row = rows[number]
-        # The headers can still show it to be bulk mail.
-        row.bulk = True if list_hash or (unsubscribe or 0) > 0 else None
         row.category = _CATEGORY_BY_CODE.get(category, "")
         row.message_id = clean_line(header).strip("<>") if header else None
     for number, kind, rowid, name, mailbox in view.db.execute(

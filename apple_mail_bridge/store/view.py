@@ -79,6 +79,24 @@ class View:
         """Those of the two tables whose columns differ between versions of macOS."""
         return frozenset(columns(self.db, "messages") | columns(self.db, "message_global_data"))
 
+    @cached_property
+    def is_bulk(self) -> str:
+        """SQL for whether Mail found the headers of a list or an advertisement in `m`."""
+        signs = {"list_id_hash": "!= 0", "unsubscribe_type": "> 0"}
+        known = [
+            f"m.{name} {test}" for name, test in signs.items() if name in self.optional_columns
+        ]
+        return f"({' OR '.join(known) or 0})"
+
+    def member_of(self, rowids: Iterable[int]) -> str:
+        """An SQL condition: `m` is stored in, or labelled with, one of these mailboxes."""
+        chosen = set(rowids)
+        stored = f"+m.mailbox IN ({sql_list(chosen)})"
+        if not (labels := chosen & self.label_sources.keys()):
+            return stored
+        return f"""({stored} OR EXISTS (SELECT 1 FROM labels
+            WHERE message_id = m.ROWID AND +mailbox_id IN ({sql_list(labels)})))"""
+
     def rowids(self, boxes: frozenset[Mailbox]) -> set[int]:
         return {rowid for rowid, box in self.mailboxes.items() if box in boxes}
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from urllib.parse import quote
 
 from apple_mail_bridge.errors import clipped
-from apple_mail_bridge.message.reader import Body
+from apple_mail_bridge.message.reader import Attachment, Body
 from apple_mail_bridge.reader import Opened
 from apple_mail_bridge.toolkit.definition import Reply
 from apple_mail_bridge.toolkit.paging import byte_size
@@ -32,9 +32,13 @@ def recipients(opened: Opened, *fields: str) -> Reply:
 
 
 def attachments(opened: Opened) -> Reply:
+    return listing(opened.attachments)
+
+
+def listing(files: list[Attachment]) -> Reply:
     listed = [
         {**asdict(a), "name": clipped(a.name, 2 * NAME_CHARS), "type": clipped(a.type, NAME_CHARS)}
-        for a in opened.attachments
+        for a in files
     ]
     return _bounded("attachments", listed, _ATTACHMENT_LIST_BYTES)
 

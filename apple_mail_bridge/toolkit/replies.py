@@ -7,6 +7,7 @@ from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.dates import iso
+from apple_mail_bridge.query.snippets import excerpt
 from apple_mail_bridge.reader import Coverage
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit.definition import Reply
@@ -31,6 +32,13 @@ def summary(envelope: Envelope) -> Reply:
     if envelope.colour or envelope.flagged:
         reply["flag"] = envelope.colour or "unknown"
     return reply
+
+
+def brief(envelope: Envelope) -> Reply:
+    """For lists in which what a message says matters more than where it is."""
+    row = summary(envelope)
+    del row["mailboxes"]
+    return {**row, "snippet": excerpt((envelope.body or "")[:1000].encode())}
 
 
 def person(address: Address) -> str:

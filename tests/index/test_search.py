@@ -36,7 +36,6 @@ def test_words_are_found_in_any_script_with_a_snippet_around_them(home, account,
     assert server.found('会請 OR "full in paid" OR "invoice paid"') == []
 
 
-@pytest.mark.xfail(strict=True, reason="the snippet's pattern asks for word boundaries")
 def test_the_snippet_of_one_character_in_running_text(home, account, start):
     deliver(home, account, body=FILLER + BODIES["chinese"])
     assert "票" in start(home).search("票")["messages"][0]["snippet"]

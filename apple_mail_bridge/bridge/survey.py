@@ -1,0 +1,97 @@
+"""Recent mail and correspondents by script, newest first and as far back as time allows."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from apple_mail_bridge.bridge.details import complete
+from apple_mail_bridge.bridge.programs import Bridge
+from apple_mail_bridge.bridge.scan import Scan, scan
+from apple_mail_bridge.bridge.thread import topic_of
+from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.query.dates import iso
+from apple_mail_bridge.query.matching import folded_party
+from apple_mail_bridge.query.terms import ANYWHERE, EVERYTHING, AllOf, AnyOf, Between, Named, Party
+from apple_mail_bridge.reader import RECENT_OF_CONTACT, Contact, Coverage, Stop, Survey
+
+_SCAN_SECONDS = 12.0
+_HEADER_SECONDS = 14.0
+_LAST_OF_TOPIC = 3
+_MOST_AT_ONCE = 2000
+# As an alternative, it is no error for there to be no such mailbox.
+_SENT = AnyOf((Named("mailbox", "sent"),))
+
+
+async def survey(bridge: Bridge, since: int, known: Collection[tuple[int, int]]) -> Survey:
+    node = AllOf((ANYWHERE, Between("received", since, None)))
+    found = await scan(bridge, node, seconds=_SCAN_SECONDS)
+    coverage = _coverage(found)
+    newest = [e for e in _newest_first(found.candidates) if e.position not in known]
+    # The headers give the sender, recipients and subject too, in one event.
+    fields = ("references", "message_hash", "unread", "answered")
+    reached = await complete(bridge, newest[:_MOST_AT_ONCE], fields, _HEADER_SECONDS)
+    surveyed = [e for e, is_there in zip(newest, reached, strict=False) if is_there]
+    readable = [e for e in surveyed if e.references is not None and e.message_hash is not None]
+    coverage.not_searched["unreadable"] += len(surveyed) - len(readable)
+    coverage.scanned = len(readable)
+    if len(reached) < len(newest):
+        back_to = iso(newest[len(reached)].received)
+        coverage.stop = Stop("time_budget", f"Time ran out: only mail after {back_to} is covered.")
+    return Survey(readable, coverage)
+
+
+async def written_to(bridge: Bridge, addresses: Iterable[str]) -> set[str]:
+    """Errs towards "never": what there is no time to read does not count."""
+    if not (wanted := set(addresses)) or bridge.budget.left < 2 * _SCAN_SECONDS:
+        return set()
+    found = await scan(bridge, _SENT, columns=("to", "cc"), seconds=4)
+    await complete(bridge, _newest_first(found.candidates)[:_MOST_AT_ONCE], ("to", "cc"), 3)
+    people = (p for e in found.candidates for p in (*(e.to or ()), *(e.cc or ())))
+    return wanted & {person.address.lower() for person in people}
+
+
+async def contacts(bridge: Bridge, party: Party) -> tuple[list[Contact], Coverage]:
+    incoming = await scan(bridge, EVERYTHING, columns=("sender", "subject"), seconds=_SCAN_SECONDS)
+    outgoing = await scan(bridge, _SENT, columns=("to", "cc"), seconds=4)
+    sent = _newest_first(outgoing.candidates)
+    await complete(bridge, sent[:_MOST_AT_ONCE], ("to", "cc"), 4)
+    coverage = _coverage(incoming)
+    coverage.stop = coverage.stop or _coverage(outgoing).stop
+    unread = sum(e.sender is None for e in incoming.candidates) + sum(e.to is None for e in sent)
+    if unread:
+        coverage.stop = Stop("time_budget", f"Time ran out: {unread:,} messages are not counted.")
+
+    own = {address.lower() for address in coverage.catalog.addresses}
+    exchanges = [
+        (e, e.sender, False)
+        for e in incoming.candidates
+        if e.sender and not any(box.role == "drafts" for box in e.mailboxes)
+    ]
+    exchanges += [(e, person, True) for e in sent for person in (*(e.to or ()), *(e.cc or ()))]
+    people = {person for _, person, _ in exchanges}
+    matching = {p.address.lower() for p in people if party.matches(folded_party(p))} - own - {""}
+    found = {address: Contact(address) for address in matching}
+    for envelope, person, is_sent in exchanges:
+        if contact := found.get(person.address.lower()):
+            contact.add(person.name, 1, envelope.received, is_sent)
+            contact.recent.append(envelope)
+    by_number = {envelope.number: envelope for envelope in incoming.candidates}
+    by_topic = defaultdict(list)
+    for envelope in _newest_first(incoming.candidates) if found else ():
+        by_topic[topic_of(envelope)].append(envelope)
+    for contact in found.values():
+        newest = _newest_first(contact.recent)[:RECENT_OF_CONTACT]
+        contact.recent = [by_number.get(envelope.number, envelope) for envelope in newest]
+        # The subject only decides whose headers are read.
+        topics = {topic_of(envelope) for envelope in contact.recent}
+        contact.context = [e for topic in topics for e in by_topic[topic][:_LAST_OF_TOPIC]]
+    return list(found.values()), coverage
+
+
+def _newest_first(envelopes: Sequence[Envelope]) -> list[Envelope]:
+    return sorted(envelopes, key=lambda envelope: envelope.position, reverse=True)
+
+
+def _coverage(found: Scan) -> Coverage:
+    if found.next_key is not None:
+        found.coverage.stop = Stop("time_budget", "Time ran out before every mailbox was read.")
+    return found.coverage

@@ -1,0 +1,50 @@
+"""Telling the owner's own mail from other people's, and people from machines."""
+
+import re
+from collections.abc import Iterable
+
+from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.message.addresses import Address
+from apple_mail_bridge.model import Envelope
+
+# Addresses that say that nobody reads them. The words are English wherever mail is sent from.
+_UNATTENDED = re.compile(
+    r"no[-_.]?reply|do[-_.]?not[-_.]?reply|^(mailer-daemon|postmaster|bounces?|notifications?)\b"
+)
+
+
+class Owner:
+    def __init__(self, catalog: Catalog, envelopes: Iterable[Envelope] = ()) -> None:
+        """Whatever `envelopes` show the owner sending from is an alias, known to Mail or not."""
+        self.addresses = {address.lower() for address in catalog.addresses}
+        self.addresses |= {sender_of(e) for e in envelopes if has_role(e, "sent")} - {""}
+
+    def wrote(self, envelope: Envelope) -> bool:
+        return sender_of(envelope) in self.addresses
+
+    def is_among(self, people: list[Address] | None) -> bool:
+        return any(person.address.lower() in self.addresses for person in people or ())
+
+    def others(self, people: list[Address] | None) -> list[Address]:
+        """Those of `people` who could answer."""
+        return [
+            person
+            for person in people or ()
+            if person.address.lower() not in self.addresses and not is_unattended(person.address)
+        ]
+
+
+def sender_of(envelope: Envelope) -> str:
+    return envelope.sender.address.lower() if envelope.sender else ""
+
+
+def has_role(envelope: Envelope, *roles: str) -> bool:
+    return any(box.role in roles for box in envelope.mailboxes)
+
+
+def is_unattended(address: str) -> bool:
+    return bool(_UNATTENDED.search(address.lower().rpartition("@")[0]))
+
+
+def is_from_a_machine(envelope: Envelope) -> bool:
+    return bool(envelope.bulk or envelope.automatic) or is_unattended(sender_of(envelope))

@@ -1,0 +1,120 @@
+"""Recent mail and correspondents, from Mail's index alone, so also while ours is being built."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+
+from apple_mail_bridge.message.emlx import open_emlx
+from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.query.terms import Party
+from apple_mail_bridge.reader import RECENT_OF_CONTACT, Contact, Coverage, Stop, Survey
+from apple_mail_bridge.store.envelopes import RECEIVED, Row, add_details, file_of, load_rows
+from apple_mail_bridge.store.parties import Parties
+from apple_mail_bridge.store.view import View, sql_list
+
+MOST_SURVEYED = 20_000
+_MANY_SENDERS = 500
+
+
+def survey(view: View, since: int) -> Survey:
+    select = f"""SELECT m.ROWID FROM messages m WHERE m.date_received >= ? AND {view.visible}
+        ORDER BY m.date_received DESC LIMIT {MOST_SURVEYED + 1}"""
+    numbers = [number for (number,) in view.db.execute(select, (since,))]
+    rows = _newest_first(view, numbers[:MOST_SURVEYED])
+    coverage = Coverage(view.catalog, len(rows))
+    if len(numbers) > MOST_SURVEYED:
+        coverage.stop = Stop("scan_limit", f"Only the newest {MOST_SURVEYED:,} were looked at.")
+    return Survey(rows, coverage)
+
+
+def complete(view: View, envelopes: Sequence[Envelope], fields: Collection[str]) -> None:
+    rows = {
+        row.number: row
+        for row in envelopes
+        if isinstance(row, Row) and any(getattr(row, field) is None for field in fields)
+    }
+    add_details(view, {number: row for number, row in rows.items() if row.to is None})
+    for row in rows.values():
+        if any(getattr(row, field) is None for field in fields):
+            _read_file(view, row, with_body="body" in fields)
+
+
+def _read_file(view: View, row: Row, *, with_body: bool) -> None:
+    """Without a file, Mail's index has the last word."""
+    row.references, row.automatic = row.references or [], bool(row.automatic)
+    with suppress(FileNotFoundError):
+        if path := file_of(view, row):
+            message = open_emlx(path)
+            row.learn(message.headers)
+            row.filenames = [attachment.name for attachment in message.attachments]
+            row.body = message.search_text() if with_body else row.body
+    row.bulk = bool(row.bulk)
+
+
+def written_to(view: View, addresses: Iterable[str]) -> set[str]:
+    select = f"""SELECT 1 FROM addresses a CROSS JOIN recipients r ON r.address = a.ROWID
+        CROSS JOIN messages m ON m.ROWID = r.message
+        WHERE a.address = ? COLLATE NOCASE AND {view.visible} AND {_in_role(view, "sent")}
+        LIMIT 1"""
+    return {address for address in addresses if view.db.execute(select, (address,)).fetchall()}
+
+
+def contacts(view: View, parties: Parties, party: Party) -> list[Contact]:
+    """Names count only as permitted mail shows them: Mail's address table spans all accounts."""
+    own = {address.lower() for address in view.catalog.addresses}
+    matching = set(parties.matching(party)) - {0}
+    addresses = {parties.by_rowid[rowid].address.lower() for rowid in matching} - own - {""}
+    rowids = [r for r, person in parties.by_rowid.items() if person.address.lower() in addresses]
+    found: dict[str, Contact] = {}
+    matched = set()
+    for is_sent in (False, True):
+        key, tables = _traffic(view, rowids, is_sent=is_sent)
+        select = f"SELECT {key}, count(*), max({RECEIVED}) FROM {tables} GROUP BY {key}"
+        for rowid, count, latest in view.db.execute(select):
+            person = parties.by_rowid[rowid]
+            address = person.address.lower()
+            found.setdefault(address, Contact(address)).add(person.name, count, latest, is_sent)
+            if rowid in matching:
+                matched.add(address)
+    return [found[address] for address in matched]
+
+
+def add_recent(view: View, contact: Contact) -> None:
+    select = "SELECT ROWID FROM addresses WHERE address = ? COLLATE NOCASE"
+    rowids = [rowid for (rowid,) in view.db.execute(select, (contact.address,))]
+    both_ways = " UNION ".join(
+        f"SELECT m.ROWID, m.date_received FROM {_traffic(view, rowids, is_sent=is_sent)[1]}"
+        for is_sent in (False, True)
+    )
+    latest = view.db.execute(f"{both_ways} ORDER BY 2 DESC LIMIT {RECENT_OF_CONTACT}")
+    contact.recent = _newest_first(view, [number for number, _ in latest])
+    conversations = sql_list({row.conversation for row in contact.recent} - {0})
+    select = f"""SELECT m.ROWID FROM messages m WHERE m.conversation_id IN ({conversations})
+        AND {view.visible} ORDER BY +m.date_received DESC LIMIT {10 * RECENT_OF_CONTACT}"""
+    contact.context = _newest_first(view, [number for (number,) in view.db.execute(select)])
+
+
+def _traffic(view: View, rowids: list[int], *, is_sent: bool) -> tuple[str, str]:
+    """The column that names the correspondent, and the rest of the query after FROM."""
+    listed = sql_list(rowids)
+    if is_sent:
+        tables = "recipients r CROSS JOIN messages m ON m.ROWID = r.message"
+        where = f"r.address IN ({listed}) AND {view.visible} AND {_in_role(view, 'sent')}"
+        return "r.address", f"{tables} WHERE {where}"
+    # For many senders, reading the table in order is quicker than following the index.
+    sender = "+m.sender" if len(rowids) > _MANY_SENDERS else "m.sender"
+    unwanted = _in_role(view, "junk", "trash", "drafts")
+    return (
+        "m.sender",
+        f"messages m WHERE {sender} IN ({listed}) AND {view.visible} AND NOT {unwanted}",
+    )
+
+
+def _in_role(view: View, *roles: str) -> str:
+    return view.member_of(rowid for rowid, box in view.mailboxes.items() if box.role in roles)
+
+
+def _newest_first(view: View, numbers: list[int]) -> list[Envelope]:
+    rows = load_rows(view, numbers)
+    # Without a conversation from Mail, only the headers can say what belongs together.
+    complete(view, [row for row in rows.values() if not row.conversation], ("references",))
+    return [rows[number] for number in numbers if number in rows]

@@ -1,0 +1,110 @@
+from apple_mail_bridge.errors import clipped
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.insights import followups
+from apple_mail_bridge.insights.followups import Followup
+from apple_mail_bridge.insights.owner import Owner
+from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.query.dates import iso
+from apple_mail_bridge.query.operators import party
+from apple_mail_bridge.reader import Contact, Coverage
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import paging, replies
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+_MOST_LISTED = 4
+_NAME_CHARS = 100
+# A thread has lapsed when the two were in touch this long after it.
+_OPEN_FOR_SECONDS = 60 * 86_400
+
+
+async def find_contacts(call: Call, query: str, limit: int, cursor: str | None) -> Reply:
+    cursors = paging.Cursors("contacts", query)
+    start = cursors.read(cursor).get("start", 0)
+    found, coverage = await call.reader.contacts(party("sender", query))
+    # Whom one writes to matters more than who writes most.
+    found.sort(key=lambda c: (not c.sent, -3 * c.sent - c.received, c.address))
+    chosen = found[start : start + limit]
+    await call.reader.add_recent(chosen)
+    waiting, known = await _look_into(call, chosen, coverage)
+    rows = [_row(contact, waiting, known) for contact in chosen]
+    covered = replies.coverage_fields(call, coverage)
+
+    def page(count: int) -> Reply:
+        has_more = start + count < len(found)
+        more = paging.SIZE_LIMIT if count < len(rows) else paging.RESULT_LIMIT
+        next_cursor = cursors.write({"start": start + count}) if has_more else None
+        ending = paging.ending(coverage.stop or (more if has_more else None), next_cursor)
+        total = None if coverage.stop else len(found)
+        return {"contacts": rows[:count], "total": total, **ending, **covered}
+
+    reply = paging.largest_fitting(len(rows), page)
+    call.audit.count = len(reply["contacts"])
+    return reply
+
+
+async def _look_into(
+    call: Call, contacts: list[Contact], coverage: Coverage
+) -> tuple[list[Followup], dict[int, Envelope]]:
+    """The open threads around these contacts, newest first, and the messages that were read."""
+    around = {e.number: e for contact in contacts for e in contact.context + contact.recent}
+    newest = sorted(around.values(), key=lambda envelope: envelope.position, reverse=True)
+    # Mail's own conversations spare reading the headers.
+    unthreaded = [envelope for envelope in newest if not envelope.conversation]
+    await call.reader.complete(unthreaded, ("message_hash", "references", "answered", "filenames"))
+    known = {
+        e.number: e
+        for e in newest
+        if e.message_hash is not None and (e.conversation or e.references is not None)
+    }
+    coverage.not_searched["for_threads_and_files"] = len(around) - len(known)
+    await call.reader.complete(list(known.values()), ("filenames",))
+    found = followups.conversations(list(known.values()), Owner(coverage.catalog, newest))
+    await followups.settle(call.reader, found)
+    waiting = [followup for c in found if (followup := c.followup(set()))]
+    return sorted(waiting, key=lambda followup: -followup.message.received), known
+
+
+def _row(contact: Contact, waiting: list[Followup], known: dict[int, Envelope]) -> Reply:
+    recent = [known[envelope.number] for envelope in contact.recent if envelope.number in known]
+    lapsed = max(contact.last_received, contact.last_sent) - _OPEN_FOR_SECONDS
+    open_threads = [
+        {**_mention(f.message.subject or "", "subject", f.message), "turn": f.turn}
+        for f in waiting
+        if f.message.received > lapsed
+        and any(p.address.lower() == contact.address for p in f.people)
+    ]
+    files = [_mention(name, "name", e) for e in recent for name in e.filenames or ()]
+    return {
+        "name": clipped(contact.name, replies.NAME_CHARS),
+        "address": clipped(contact.address, replies.ADDRESS_CHARS),
+        "received": contact.received,
+        "sent": contact.sent,
+        "last_received": iso(contact.last_received),
+        "last_sent": iso(contact.last_sent),
+        "latest": [_mention(e.subject or "", "subject", e) for e in recent[:1]],
+        "open_threads": open_threads[:_MOST_LISTED],
+        "recent_files": files[:_MOST_LISTED],
+    }
+
+
+def _mention(text: str, field: str, envelope: Envelope) -> Reply:
+    day = (iso(envelope.received) or "")[:10] or None
+    return {field: clipped(text, _NAME_CHARS), "date": day, "id": str(MessageId.of(envelope))}
+
+
+TOOL = Tool(
+    name="find_contacts",
+    command="contacts",
+    title="Find people",
+    description=(
+        "Correspondents by part of a name, address or domain: traffic both ways, last contact, "
+        "open threads and recent files."
+    ),
+    params=(
+        Param("query", "string", "", default="", free_text=True, positional=True),
+        Param("limit", "integer", "1-25, default 5", default=5, bounds=(1, 25)),
+        paging.CURSOR,
+    ),
+    run=find_contacts,
+    untrusted=True,
+)

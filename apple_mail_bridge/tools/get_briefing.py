@@ -1,0 +1,157 @@
+import time
+from collections import Counter, defaultdict
+
+from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.insights import seen as memory
+from apple_mail_bridge.insights.owner import Owner, has_role, is_from_a_machine, sender_of
+from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.query import dates
+from apple_mail_bridge.reader import Opened, Stop
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import paging, replies, selecting
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+_MOST_SORTED = 1000
+_MOST_PEOPLE = 25
+_MOST_INVITATIONS = 8
+_MOST_BULK_SENDERS = 12
+_LARGEST_INVITATION = 1 << 20
+_MORE = Stop("result_limit", "There is more new mail; next_cursor gives it.")
+
+
+async def get_briefing(
+    call: Call, since: str | None, account: str | None, cursor: str | None
+) -> Reply:
+    seen = memory.load(call.settings, cursor) if cursor else memory.Seen(_start(since))
+    survey = await call.reader.survey(seen.since, {(i.received, i.number) for i in seen.ids})
+    catalog = survey.coverage.catalog
+    if chosen := account or seen.account_id:
+        call.audit.account = seen.account_id = catalog.account(chosen).id
+    owner = Owner(catalog, survey.envelopes)
+    unseen = seen.unseen(survey.envelopes)
+    new = [
+        e
+        for e in unseen
+        if seen.account_id in (None, e.account.id)
+        and not has_role(e, "junk", "trash", "drafts")
+        and (has_role(e, "inbox") or not (has_role(e, "sent") or owner.wrote(e)))
+    ]
+    sorted_out = new[:_MOST_SORTED]
+    await call.reader.complete([e for e in sorted_out if not e.bulk], ("automatic", "filenames"))
+    invitations = [e for e in sorted_out if _is_invitation(e)]
+    bulk = [e for e in sorted_out if is_from_a_machine(e) and not _is_invitation(e)]
+    people = [e for e in sorted_out if not is_from_a_machine(e) and not _is_invitation(e)]
+    await call.reader.complete(people[:_MOST_PEOPLE], ("colour", "body"))
+    people_rows = [replies.brief(e) for e in people[:_MOST_PEOPLE]]
+    invitation_rows = await _invitation_rows(call, invitations[:_MOST_INVITATIONS])
+    counts = {"new": len(new), "since": dates.iso(seen.since), "accounts": _by_account(new)}
+    folded = _folded(bulk)
+    next_cursor = memory.new_cursor()
+
+    def page(count: int) -> Reply:
+        has_more = len(people[:count]) + len(invitation_rows[:count]) + len(bulk) < len(new)
+        stop = survey.coverage.stop or (_MORE if has_more else None)
+        can_go_on = has_more or bool(stop and stop.reason == "time_budget" and survey.envelopes)
+        return {
+            **counts,
+            "people": people_rows[:count],
+            "invitations": invitation_rows[:count],
+            **folded,
+            "cursor": next_cursor,
+            **paging.ending(stop, next_cursor if can_go_on else None),
+            **replies.coverage_fields(call, survey.coverage),
+        }
+
+    reply = paging.largest_fitting(_MOST_PEOPLE, page)
+    untold = people[len(reply["people"]) :] + invitations[len(reply["invitations"]) :]
+    held_back = {e.number for e in untold + new[_MOST_SORTED:]}
+    # What is no news, such as sent mail, is noted too: by script it is costly to look at again.
+    told = [e for e in unseen if e.number not in held_back and not has_role(e, "junk")]
+    memory.save(call.settings, next_cursor, seen.after(told, is_all=not reply["partial"]))
+    replies.audit_messages(call, reply["people"] + reply["invitations"])
+    call.audit.count = len(new)
+    return reply
+
+
+def _start(since: str | None) -> int:
+    if since:
+        return dates.span(since)[0]
+    yesterday_evening = dates.span("yesterday")[1] - 6 * 3600
+    return min(yesterday_evening, int(time.time()) - 86_400)
+
+
+def _is_invitation(envelope: Envelope) -> bool:
+    names = envelope.filenames or ()
+    return not envelope.bulk and any(name.lower().endswith(".ics") for name in names)
+
+
+def _by_account(envelopes: list[Envelope]) -> list[Reply]:
+    unread = Counter(e.account for e in envelopes if e.unread)
+    totals = Counter(e.account for e in envelopes).most_common()
+    return [{"account": a.name, "new": count, "unread": unread[a]} for a, count in totals]
+
+
+def _folded(bulk: list[Envelope]) -> Reply:
+    by_sender = defaultdict(list)
+    for envelope in bulk:
+        by_sender[sender_of(envelope)].append(envelope)
+    groups = sorted(by_sender.values(), key=len, reverse=True)
+    rows = [
+        {"from": latest["from"], "count": len(group), "subject": subject, "id": latest["id"]}
+        for group in groups[:_MOST_BULK_SENDERS]
+        for latest in [replies.summary(group[0])]
+        for subject in [clipped(latest["subject"], 80)]
+    ]
+    rest = groups[_MOST_BULK_SENDERS:]
+    others = {"other_bulk": {"senders": len(rest), "count": sum(map(len, rest))}} if rest else {}
+    return {"bulk": rows, **others}
+
+
+async def _invitation_rows(call: Call, envelopes: list[Envelope]) -> list[Reply]:
+    rows = [replies.brief(envelope) for envelope in envelopes]
+    if envelopes:
+        try:
+            opened = await call.reader.open([MessageId.of(envelope) for envelope in envelopes])
+        except MailError:  # The invitations are still listed, without their times.
+            return rows
+        for row, one in zip(rows, opened, strict=False):
+            row.update(_event(one) if isinstance(one, Opened) else {})
+    return rows
+
+
+def _event(opened: Opened) -> Reply:
+    from apple_mail_bridge.documents.calendar import invitations
+
+    for attachment in opened.attachments if opened.message else ():
+        if attachment.name.lower().endswith(".ics") and attachment.size < _LARGEST_INVITATION:
+            assert opened.message
+            for event in invitations(opened.message.part_bytes(attachment.part) or b""):
+                facts = {
+                    "start": event.start and event.start.isoformat(),
+                    "end": event.end and event.end.isoformat(),
+                    "unknown_zone": event.unknown_zone,
+                    "location": event.location,
+                    "method": event.method.lower(),
+                }
+                return {name: clipped(str(fact), 120) for name, fact in facts.items() if fact}
+    return {}
+
+
+TOOL = Tool(
+    name="get_briefing",
+    command="briefing",
+    title="Briefing",
+    description=(
+        "What came in: counts by account, mail from people, invitations, bulk mail by sender. "
+        "Pass its cursor later to get only what is new since."
+    ),
+    params=(
+        Param("since", "string", "Date or time; default yesterday evening"),
+        selecting.ACCOUNT,
+        Param("cursor", "string", ""),
+    ),
+    run=get_briefing,
+    untrusted=True,
+    columns=("account", "new", "date", "from", "count", "subject", "start", "location", "id"),
+)

@@ -1,0 +1,94 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from tests.support import deliver
+
+NEWS = {"sender": "Shop <news@shop.example>", "headers": {"List-Id": "<news.shop.example>"}}
+EVENT = b"""BEGIN:VCALENDAR\r
+METHOD:REQUEST\r
+BEGIN:VEVENT\r
+SUMMARY:Kick-off\r
+DTSTART:20300304T090000Z\r
+DTEND:20300304T100000Z\r
+LOCATION:Room 4\r
+END:VEVENT\r
+END:VCALENDAR\r
+"""
+
+
+@pytest.fixture
+def arrive(home, account):
+    def add(subject, hours=1, into=account, **details):
+        date = datetime.now(UTC) - timedelta(hours=hours)
+        return deliver(home, into, subject, date=date, **details)
+
+    return add
+
+
+def people(reply):
+    return [row["subject"] for row in reply["people"]]
+
+
+def test_people_come_first_bulk_is_folded_and_invitations_have_times(
+    home, arrive, serve, set_time_zone
+):
+    set_time_zone("Europe/Berlin")
+    work = home.add_account("Work", "me@work.example", kind="exchange")
+    arrive("Lunch?", 2, read=False, body="Are you free at one?")
+    arrive("Report", 3, into=work, mailbox="Inbox")
+    arrive("Kick-off", 4, attachments=[("invite.ics", "text/calendar", EVENT)])
+    for n in range(3):
+        arrive(f"Sale {n}", 5 + n, read=False, **NEWS)
+    arrive("Last week", 170)
+    arrive("Mine", sender="me@home.example", mailbox="Sent")
+    arrive("Spam", mailbox="Junk")
+    reply = serve(home).call("get_briefing")
+    assert reply["accounts"] == [
+        {"account": "Home", "new": 5, "unread": 4},
+        {"account": "Work", "new": 1, "unread": 0},
+    ]
+    assert people(reply) == ["Lunch?", "Report"]
+    assert reply["people"][0]["snippet"] == "Are you free at one?"
+    assert [(row["count"], row["subject"]) for row in reply["bulk"]] == [(3, "Sale 0")]
+    (invitation,) = reply["invitations"]
+    assert (invitation["start"], invitation["location"]) == ("2030-03-04T10:00:00+01:00", "Room 4")
+    assert reply["partial"] is False and "next_cursor" not in reply
+
+
+def test_the_cursor_misses_no_late_sync_and_repeats_no_moved_mail(home, arrive, serve):
+    filed = arrive("Filed", 2)
+    arrive("Sale", 2, **NEWS)
+    first = serve(home).call("get_briefing")
+    home.move(filed, "Archive")
+    arrive("Synced late", 9)
+    arrive("Just in", 0)
+    second = serve(home).call("get_briefing", cursor=first["cursor"])
+    assert (people(second), second["bulk"]) == (["Just in", "Synced late"], [])
+    assert serve(home).call("get_briefing", cursor=second["cursor"])["new"] == 0
+    # A retry with the older cursor loses nothing.
+    assert people(serve(home).call("get_briefing", cursor=first["cursor"])) == people(second)
+
+
+def test_more_people_than_fit_follow_on_later_pages(home, arrive, serve):
+    with home.batch():
+        for n in range(40):
+            arrive(f"Note {n:02}", n / 10)
+    pages = list(serve(home).pages("get_briefing"))
+    assert len(pages) > 1
+    assert [subject for page in pages for subject in people(page)] == [
+        f"Note {n:02}" for n in range(40)
+    ]
+
+
+@pytest.mark.parametrize("cursor", ["b000000000000", "../bridge.lock"])
+def test_an_unknown_cursor_is_refused(home, account, serve, cursor):
+    assert serve(home).error("get_briefing", cursor=cursor)["error"] == "invalid_cursor"
+
+
+def test_what_a_cursor_remembers_holds_no_content(home, arrive, serve):
+    arrive("Zebra", sender="zebra@zoo.example")
+    server = serve(home)
+    server.call("get_briefing")
+    (kept,) = (server.settings.support_folder / "briefings").iterdir()
+    assert "zebra" not in kept.read_text(encoding="ascii").lower()
