@@ -58,6 +58,7 @@ class Envelope:
     has_attachment: bool | None = None
     filenames: list[str] | None = None
     body: str | None = None
+    attached: list[str] | None = None  # The text of those attachments that have been read
     automatic: bool | None = None  # An out-of-office, a bounce, or the like
     conversation: int = 0  # Mail's own thread, where its index gives one
     snippet: str = ""

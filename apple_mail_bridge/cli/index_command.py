@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from apple_mail_bridge import audit
 from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.index.attachment_pass import read_attachments
 from apple_mail_bridge.index.builder import Progress, build
 from apple_mail_bridge.index.folder import IndexFolder, build_lock, index_root
 from apple_mail_bridge.index.status import index_status
@@ -48,6 +49,9 @@ def _build_and_report(service: Service, action: str) -> Reply:
         build(settings, wait=True, verify=True, rebuild=action == "rebuild", progress=progress)
     if action == "meaning":
         _embed(service)
+    elif action == "attachments":
+        with _progress_bar("Reading attachments") as progress:
+            read_attachments(settings, wait=True, progress=progress)
     seconds = round(time.monotonic() - started, 1)
     return {**_build_and_report(service, "status"), "seconds": seconds}
 

@@ -52,6 +52,7 @@ def parse_index_action(words: Sequence[str]) -> str:
         "rebuild": "start afresh",
         "status": "only say how it stands",
         "delete": "remove it",
+        "attachments": "also read the attachments now, rather than in the background",
         "meaning": "turn on search by meaning: fetch its model (480 MB) and embed the mail",
     }
     for action, text in actions.items():

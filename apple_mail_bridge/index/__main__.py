@@ -8,11 +8,18 @@ import sys
 from collections.abc import Callable
 
 from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.index.builder import build
+from apple_mail_bridge.index.attachment_pass import read_attachments
+from apple_mail_bridge.index.builder import Progress, build
+from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.view import StoreUnavailable
 
 
-def main(work: Callable[..., None] = build) -> int:
+def _build_all(settings: Settings, *, wait: bool, verify: bool, progress: Progress) -> None:
+    build(settings, wait=wait, verify=verify, progress=progress)
+    read_attachments(settings, wait=wait, progress=progress)
+
+
+def main(work: Callable[..., None] = _build_all) -> int:
     settings, verify, outlives_parent = pickle.load(sys.stdin.buffer)
 
     def stop_with_parent(_done: int, _total: int) -> None:

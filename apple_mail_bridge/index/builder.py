@@ -79,7 +79,7 @@ def _write(
     settings: Settings, connection: Connection, snapshot: Snapshot, progress: Progress
 ) -> None:
     pending = snapshot.changes.pending
-    _check_disk(snapshot.folder)
+    check_disk(snapshot.folder)
     writer = snapshot.folder.create().writer(_WRITER_BYTES, 1)
     if snapshot.segments:
         # Also under pending numbers: a document may lie outside this process's view.
@@ -95,7 +95,7 @@ def _write(
             done += len(batch)
             progress(done, snapshot.total)
             next(commits)
-            _check_disk(snapshot.folder)
+            check_disk(snapshot.folder)
     finally:
         writer.commit()
     writer.wait_merging_threads()
@@ -118,7 +118,7 @@ def _newest_first(snapshot: Snapshot) -> Sequence[int]:
     return [number for (number,) in snapshot.view.db.execute(select)]
 
 
-def _check_disk(folder: IndexFolder) -> None:
+def check_disk(folder: IndexFolder) -> None:
     if shutil.disk_usage(folder.root).free < _DISK_RESERVE_BYTES:
         raise _cannot_write("the disk is nearly full")
 

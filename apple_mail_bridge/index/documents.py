@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from apple_mail_bridge.index.attachment_texts import AttachmentTexts
+from apple_mail_bridge.index.folder import IndexFolder
 from apple_mail_bridge.index.schema import STAMPS, pack_text, place
 from apple_mail_bridge.index.stamps import row_stamps
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.query.folding import fold, spaced_words
+from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.content import Missing, add_content
 from apple_mail_bridge.store.envelopes import Row, load_whole_rows
 from apple_mail_bridge.store.view import View, sql_list
@@ -15,7 +18,7 @@ Fields = dict[str, Any]
 _STATES = ("unread", "flagged", "answered", "bulk", "has_attachment")
 
 
-def make_documents(view: View, numbers: Sequence[int]) -> list[Fields]:
+def make_documents(settings: Settings, view: View, numbers: Sequence[int]) -> list[Fields]:
     # One snapshot, so that the stamps are those of the rows as read.
     view.db.execute("BEGIN")
     try:
@@ -23,15 +26,16 @@ def make_documents(view: View, numbers: Sequence[int]) -> list[Fields]:
         stamps = {name: row_stamps(view, name, f"IN ({sql_list(rows)})") for name in STAMPS}
     finally:
         view.db.rollback()
-    return [
-        _document(row, add_content(view, row))
-        | {name: by_number.get(number, 0) for name, by_number in stamps.items()}
-        for number in numbers
-        if (row := rows.get(number))
-    ]
+    with AttachmentTexts(IndexFolder(settings, view)) as texts:
+        return [
+            _document(row, add_content(view, row), texts.add_to(row))
+            | {name: by_number.get(number, 0) for name, by_number in stamps.items()}
+            for number in numbers
+            if (row := rows.get(number))
+        ]
 
 
-def _document(row: Row, missing: Missing | None) -> Fields:
+def _document(row: Row, missing: Missing | None, attachment_gaps: set[str]) -> Fields:
     body = row.body or ""
     tags = [
         f"home:{row.mailbox_rowids[0]}",
@@ -39,6 +43,7 @@ def _document(row: Row, missing: Missing | None) -> Fields:
         *(f"{field}:{rowid}" for field, rowid in row.party_rowids),
         *(state for state in _STATES if getattr(row, state)),
         *(f"{name}:{value}" for name in ("colour", "category") if (value := getattr(row, name))),
+        *(f"files:{gap}" for gap in attachment_gaps),
     ]
     if missing:
         tags.append(f"gap:{missing.gap}")
@@ -57,6 +62,8 @@ def _document(row: Row, missing: Missing | None) -> Fields:
         "recipients": [_party_words(party) for party in recipients],
         "filenames": [spaced_words(name) for name in row.filenames or ()],
         "body": spaced_words(body),
+        "attached": [spaced_words(text) for text in row.attached or ()],
+        "fingerprint": row.fingerprint,
         "text": pack_text(body),
     }
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.index import attachment_work
 from apple_mail_bridge.index.background import Background
 from apple_mail_bridge.index.folder import IndexDamaged, noticing_damage
 from apple_mail_bridge.index.question import Question
@@ -25,6 +26,7 @@ _WORTH_WAITING_FOR = 5000
 _WAIT_SECONDS = 4.0
 _POLL_SECONDS = 0.02
 _ATTEMPTS = 2
+_ATTACHMENT_CHECK_SECONDS = 10.0
 
 
 class Library:
@@ -32,6 +34,7 @@ class Library:
         self._connection = connection
         self._background = background
         self._tracker = Tracker(settings)
+        self._next_attachment_check = 0.0
 
     async def ask(self, node: Node, answer: Callable[[Question], Answer]) -> Answer:
         bind(node, self._connection.view().catalog)  # A wrong name is refused without a wait.
@@ -61,10 +64,20 @@ class Library:
         parties = self._connection.parties(view)
         return Question(snapshot, parties, bind(node, view.catalog), self._background.trouble)
 
+    def _see_to_attachments(self, snapshot: Snapshot) -> None:
+        if time.monotonic() < self._next_attachment_check or not snapshot.segments:
+            return
+        self._next_attachment_check = time.monotonic() + _ATTACHMENT_CHECK_SECONDS
+        # The search itself reports a folder that cannot be used, or damage.
+        with suppress(OSError, IndexDamaged), noticing_damage():
+            if attachment_work.is_due(snapshot.folder, snapshot.segments):
+                self._background.start()
+
     def _is_worth_waiting(self, snapshot: Snapshot) -> bool:
         """Also sees to it that a build is under way, if there is anything to do."""
         if snapshot.is_current:
             self._background.forget_trouble()
+            self._see_to_attachments(snapshot)
             return False
         pending = len(snapshot.changes.pending)
         is_building = self._background.is_running()

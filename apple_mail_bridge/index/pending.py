@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from apple_mail_bridge.index.attachment_texts import AttachmentTexts
 from apple_mail_bridge.index.snapshot import Snapshot
 from apple_mail_bridge.query.matching import fields_needed, matcher
 from apple_mail_bridge.query.terms import Between, InMailboxes, Is, Node, Party, required
@@ -13,7 +14,7 @@ from apple_mail_bridge.store.envelopes import RECEIVED, Row, add_details, load_r
 from apple_mail_bridge.store.parties import Parties
 from apple_mail_bridge.store.view import View, sql_list
 
-PLAIN_FIELDS = ("subject", "sender", "to", "cc", "bcc", "filenames", "body")
+PLAIN_FIELDS = ("subject", "sender", "to", "cc", "bcc", "filenames", "body", "attached")
 _IN_SUMMARY = {"subject", "sender", "unread", "flagged", "colour", "answered", "size", "received"}
 _BATCH = 200
 _FLAG_COLUMNS: dict[Node, str] = {Is("unread"): "NOT m.read", Is("flagged"): "m.flagged"}
@@ -44,12 +45,28 @@ def candidates(
 
 
 def sift(
-    view: View, node: Node, positions: list[tuple[int, int]], seconds: float, enough: int | None
+    snapshot: Snapshot,
+    node: Node,
+    positions: list[tuple[int, int]],
+    seconds: float,
+    enough: int | None,
 ) -> Sifted:
     """Examine `positions` in order, until time is up or `enough` have matched."""
-    sifted = Sifted(unexamined=len(positions))
     if not positions:
-        return sifted
+        return Sifted()
+    with AttachmentTexts(snapshot.folder) as texts:
+        return _sift(snapshot.view, texts, node, positions, seconds, enough)
+
+
+def _sift(
+    view: View,
+    texts: AttachmentTexts,
+    node: Node,
+    positions: list[tuple[int, int]],
+    seconds: float,
+    enough: int | None,
+) -> Sifted:
+    sifted = Sifted(unexamined=len(positions))
     deadline = time.monotonic() + seconds
     matches = matcher(node, PLAIN_FIELDS)
     needed = fields_needed(node, PLAIN_FIELDS)
@@ -72,8 +89,10 @@ def sift(
                 add_details(view, {number: row})
                 if (missing := add_content(view, row)) and "body" in needed:
                     sifted.gaps[missing.gap] += 1
+                if "attached" in needed:
+                    sifted.gaps.update(texts.add_to(row))
                 verdict = matches(row)
-                row.body = None
+                row.body = row.attached = None
             if verdict:
                 sifted.matches.append(row)
     return sifted

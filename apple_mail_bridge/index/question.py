@@ -5,15 +5,19 @@ from functools import cached_property
 
 from tantivy import Query
 
+from apple_mail_bridge.index.attachment_texts import ATTACHMENT_GAPS
 from apple_mail_bridge.index.downloads import GAPS
 from apple_mail_bridge.index.pending import PLAIN_FIELDS, Sifted
 from apple_mail_bridge.index.queries import Translator, if_bodies_matched
-from apple_mail_bridge.index.segments import all_of
+from apple_mail_bridge.index.segments import Segments, all_of, any_of, tag
 from apple_mail_bridge.index.snapshot import Snapshot
 from apple_mail_bridge.query.matching import fields_needed
 from apple_mail_bridge.query.terms import Node
 from apple_mail_bridge.reader import Coverage
 from apple_mail_bridge.store.parties import Parties
+
+_ATTACHMENT_GAPS = any_of([tag(f"files:{gap}") for gap in ATTACHMENT_GAPS])
+_MOST_REMEMBERED = 64
 
 
 @dataclass
@@ -31,7 +35,10 @@ class Question:
 
     @cached_property
     def query(self) -> Query:
-        return self._translator.whole(self.node)
+        return self.translated(self.node)
+
+    def translated(self, node: Node) -> Query:
+        return self._translator.whole(node)
 
     def coverage(self, sifted: Sifted) -> Coverage:
         snapshot = self.snapshot
@@ -39,10 +46,24 @@ class Question:
         coverage.not_searched += sifted.gaps
         if sifted.timed_out:
             coverage.not_searched["not_indexed_yet"] = sifted.unexamined
-        if snapshot.segments and "body" in fields_needed(self.node, PLAIN_FIELDS):
-            could_match = all_of([GAPS, self._translator.whole(if_bodies_matched(self.node))])
-            coverage.not_searched.update(snapshot.segments.tag_counts("gap", could_match))
+        needed = fields_needed(self.node, PLAIN_FIELDS)
+        if snapshot.segments and "body" in needed:
+            coverage.not_searched.update(self._gaps(snapshot.segments, "attached" in needed))
         return coverage
+
+    def _gaps(self, segments: Segments, with_attachments: bool) -> dict[str, int]:
+        """They depend on the filters and not on the words, so most searches share one count."""
+        filters = if_bodies_matched(self.node)
+        key = (filters, with_attachments, frozenset(self.snapshot.changes.stale))
+        if key not in segments.gap_counts:
+            could_match = self.translated(filters)
+            counts = segments.tag_counts("gap", all_of([GAPS, could_match]))
+            if with_attachments:
+                counts |= segments.tag_counts("files", all_of([_ATTACHMENT_GAPS, could_match]))
+            if len(segments.gap_counts) == _MOST_REMEMBERED:
+                segments.gap_counts.clear()
+            segments.gap_counts[key] = counts
+        return segments.gap_counts[key]
 
     @property
     def progress(self) -> str:

@@ -4,9 +4,16 @@ from tantivy import SchemaBuilder
 from zstandard import ZstdCompressor, ZstdDecompressor, ZstdError
 
 # Raise this whenever a document would come out differently: the index then rebuilds itself.
-FORMAT = 1
+FORMAT = 2
 # How much a match in each field counts. A plain word is looked for in all of them.
-WEIGHTS = {"subject": 3.0, "sender": 2.0, "filenames": 1.5, "recipients": 0.5, "body": 1.0}
+WEIGHTS = {
+    "subject": 3.0,
+    "sender": 2.0,
+    "filenames": 1.5,
+    "recipients": 0.5,
+    "body": 1.0,
+    "attached": 0.6,
+}
 STAMPS = ("state_stamp", "label_stamp", "category_stamp")
 NUMBER_BITS = 30
 STORED_TEXT_CHARS = 50_000
@@ -25,6 +32,8 @@ def _build() -> SchemaBuilder:
     builder.add_integer_field("number", indexed=True, fast=True)
     for name in ("place", "received", "size", "home", "file_size", *STAMPS):
         builder.add_integer_field(name, fast=True)
+    # What the text of its attachments is kept under.
+    builder.add_integer_field("fingerprint", stored=True, fast=True)
     # The body as written, packed, for snippets.
     builder.add_bytes_field("text", stored=True)
     return builder
@@ -38,9 +47,9 @@ def place(received: int, number: int) -> int:
     return (max(-(1 << 32), min(received, (1 << 33) - 1)) << NUMBER_BITS) + number
 
 
-def pack_text(body: str) -> bytes:
+def pack_text(body: str, most_chars: int = STORED_TEXT_CHARS) -> bytes:
     """Half the size that the index's own compression gives, and quick to undo for one hit."""
-    return _compress(body[:STORED_TEXT_CHARS].encode())
+    return _compress(body[:most_chars].encode())
 
 
 def unpack_text(packed: bytes) -> bytes:

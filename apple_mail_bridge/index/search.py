@@ -11,12 +11,13 @@ from tantivy import DocAddress, Order
 
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.index import pending
+from apple_mail_bridge.index.attachment_snippets import quote_attachments
 from apple_mail_bridge.index.question import Question
 from apple_mail_bridge.index.schema import place, unpack_text
 from apple_mail_bridge.index.segments import all_of, between, numbered
 from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.matching import matcher
-from apple_mail_bridge.query.snippets import Snippets
+from apple_mail_bridge.query.snippets import Snippets, excerpt
 from apple_mail_bridge.query.terms import wanted_words
 from apple_mail_bridge.reader import Hits, Position, Stop
 from apple_mail_bridge.store.content import add_content
@@ -50,7 +51,7 @@ def search(question: Question, sort: str | None, limit: int, position: Position)
     # What earlier pages passed is only needed for the total, so it comes last.
     positions.sort(key=is_ahead, reverse=True)
     enough = limit + 1 if len(positions) > _MOST_COUNTED else None
-    sifted = pending.sift(snapshot.view, node, positions, _PENDING_SECONDS, enough)
+    sifted = pending.sift(snapshot, node, positions, _PENDING_SECONDS, enough)
     unindexed = [row for row in sifted.matches if is_ahead(row.position)]
     coverage = question.coverage(sifted)
     if sifted.unexamined:
@@ -72,8 +73,14 @@ def search(question: Question, sort: str | None, limit: int, position: Position)
     has_more = len(merged) > limit or len(addresses) > limit
     shown: list[Envelope] = list(merged[:limit])
     snippets = Snippets(node)
+    unmatched = []
     for row in merged[:limit]:
-        row.snippet = snippets.of(_text(question, row, addresses.get(row.number)))
+        body = _text(question, row, addresses.get(row.number))
+        found = snippets.around_match(body)
+        row.snippet = found or excerpt(body)
+        if row.fingerprint and not found:
+            unmatched.append(row)
+    quote_attachments(question, snippets, unmatched)
 
     def passes_unexamined(last: Envelope) -> bool:
         if not sifted.unexamined or not is_ahead(spot := positions[-sifted.unexamined]):
@@ -127,7 +134,10 @@ def _best_indexed(
 
 
 def _text(question: Question, row: Row, address: DocAddress | None) -> bytes:
+    """The body. It also gives the row its fingerprint."""
     if address is None or question.snapshot.segments is None:
         add_content(question.snapshot.view, row)
         return (row.body or "").encode()
-    return unpack_text(question.snapshot.segments.searcher.doc(address)["text"][0])
+    stored = question.snapshot.segments.searcher.doc(address)
+    row.fingerprint = stored["fingerprint"][0]
+    return unpack_text(stored["text"][0])

@@ -62,6 +62,7 @@ class Segments:
         self.view = view
         self._documents = searcher.num_docs
         self.homes = set(self.tag_counts("home"))
+        self.gap_counts: dict[object, dict[str, int]] = {}
 
     def outside(self, homes: Iterable[int]) -> list[Query]:
         """Rules out what is not stored in `homes`, and what carries an excluded label.

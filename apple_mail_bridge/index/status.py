@@ -28,10 +28,12 @@ def _status(tracker: Tracker, view: View) -> dict[str, Any]:
     snapshot = tracker.snapshot(view)
     folder, segments = snapshot.folder, snapshot.segments
     gaps: dict[str, int] = {}
+    attachment_gaps: dict[str, int] = {}
     unreadable = {}
     if segments:
         current = all_of([GAPS, segments.visible], [numbered(snapshot.changes.stale)])
         gaps = segments.tag_counts("gap", current)
+        attachment_gaps = segments.tag_counts("files", segments.visible)
         found = segments.values(all_of([tag("gap:unreadable"), current]), ["number"])
         unreadable = load_rows(view, [number for (number,) in found[:_MOST_LISTED]])
     if folder.is_being_built():
@@ -50,6 +52,7 @@ def _status(tracker: Tracker, view: View) -> dict[str, Any]:
         "indexed": snapshot.indexed,
         "body_not_downloaded": gaps.get("body_not_downloaded", 0),
         "unreadable": gaps.get("unreadable", 0),
+        **attachment_gaps,
         "bytes": folder.size(),
         "folder": str(folder.root),
     }

@@ -21,7 +21,7 @@ _YEARS = range(1970, 2243)
 def tally(question: Question, group_by: str | None) -> Tally:
     snapshot = question.snapshot
     positions = pending.candidates(snapshot, question.parties, question.node)
-    sifted = pending.sift(snapshot.view, question.node, positions, _PENDING_SECONDS, None)
+    sifted = pending.sift(snapshot, question.node, positions, _PENDING_SECONDS, None)
     if sifted.unexamined:
         raise MailError("unavailable", f"No exact count is available yet. {question.progress}")
     result = tally_envelopes(sifted.matches, group_by, question.coverage(sifted))

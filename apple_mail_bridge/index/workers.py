@@ -27,7 +27,7 @@ def batches(
     """Each batch of numbers, with the documents of those that still exist."""
     cut = [numbers[i : i + BATCH_MESSAGES] for i in range(0, len(numbers), BATCH_MESSAGES)]
     if len(numbers) < _WORTH_A_POOL:
-        yield from ((batch, make_documents(connection.view(), batch)) for batch in cut)
+        yield from ((batch, make_documents(settings, connection.view(), batch)) for batch in cut)
         return
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
     under_way: deque[tuple[Sequence[int], Future[list[Fields]]]] = deque()
@@ -41,7 +41,7 @@ def batches(
 
 
 def _work(settings: Settings, numbers: Sequence[int]) -> list[Fields]:
-    return make_documents(_connection(settings).view(), numbers)
+    return make_documents(settings, _connection(settings).view(), numbers)
 
 
 _connection = cache(Connection)

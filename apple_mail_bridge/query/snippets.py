@@ -37,12 +37,15 @@ class Snippets:
 
     def of(self, body: bytes) -> str:
         """`body` is UTF-8."""
-        start = max(0, self._first_match(body) - _LEAD_BYTES)
-        return excerpt(body, start)
+        return self.around_match(body) or excerpt(body)
 
-    def _first_match(self, body: bytes) -> int:
+    def around_match(self, body: bytes) -> str | None:
+        place = self._first_match(body)
+        return None if place is None else excerpt(body, max(0, place - _LEAD_BYTES))
+
+    def _first_match(self, body: bytes) -> int | None:
         if not self._wanted:
-            return 0
+            return None
         # Most matches show without folding anything but ASCII, which is far quicker.
         blanked = b" %b " % blank_ascii(body)
         for needles in self._needles:
@@ -53,7 +56,7 @@ class Snippets:
         for term in self._wanted:
             if found := _as_written(term).search(text):
                 return len(text[: found.start()].encode())
-        return 0
+        return None
 
 
 @lru_cache(maxsize=64)

@@ -27,7 +27,7 @@ class Not:
 class Words:
     """Folded words that stand next to each other. `field` is None for a plain word."""
 
-    field: Literal["subject", "body", "filenames"] | None
+    field: Literal["subject", "body", "filenames", "attached"] | None
     words: tuple[str, ...]
     form: Literal["inflected", "exact", "prefix"]
     # A bare word as it was written, for search by meaning. Empty for any other kind.

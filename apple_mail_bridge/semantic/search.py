@@ -58,9 +58,9 @@ class MeaningSearch:
             self._embedder.start()
 
         positions = pending.candidates(snapshot, question.parties, gist.filters)
-        passing = pending.sift(snapshot.view, gist.filters, positions, _PENDING_SECONDS, None)
+        passing = pending.sift(snapshot, gist.filters, positions, _PENDING_SECONDS, None)
         positions = [row.position for row in passing.matches]
-        worded = pending.sift(snapshot.view, question.node, positions, _PENDING_SECONDS, None)
+        worded = pending.sift(snapshot, question.node, positions, _PENDING_SECONDS, None)
         coverage = self._coverage(replace(question, node=gist.filters), passing)
         if worded.unexamined:
             coverage.stop = Stop("index_building", question.progress)

@@ -1,8 +1,10 @@
 """Adds what only a message's file can tell to its row."""
 
+from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 from apple_mail_bridge.message.emlx import open_emlx
+from apple_mail_bridge.message.reader import Message
 from apple_mail_bridge.store import layout
 from apple_mail_bridge.store.envelopes import Row, file_of
 from apple_mail_bridge.store.view import View
@@ -17,18 +19,26 @@ class Missing(NamedTuple):
     file_size: int
 
 
+def add_files(row: Row, message: Message) -> None:
+    row.files = message.attachments
+    digest = blake2b(message.headers.raw, digest_size=7).digest() if row.files else b""
+    row.fingerprint = int.from_bytes(digest)
+
+
 def add_content(view: View, row: Row) -> Missing | None:
     """Afterwards no field of a whole row is unknown. A denial is passed on."""
     path = file_of(view, row)
     size = -1 if path is None else layout.file_size(path) or 0
     gap: Gap | None = "body_not_downloaded"
+    row.files, row.fingerprint = [], 0
     try:
         if path is not None:
             message = open_emlx(path)
             headers = message.headers
             row.bulk, row.list_id = row.bulk or headers.is_bulk, headers.list_id
             row.message_id = row.message_id or headers.message_id
-            row.filenames = [attachment.name for attachment in message.attachments]
+            add_files(row, message)
+            row.filenames = [attachment.name for attachment in row.files]
             row.body = message.search_text()
             if row.body or not message.body().missing:
                 gap = None if row.body or headers.items() else "unreadable"

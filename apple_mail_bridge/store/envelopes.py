@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from apple_mail_bridge.message.addresses import Address
+from apple_mail_bridge.message.reader import Attachment
 from apple_mail_bridge.message.visible import clean_line
 from apple_mail_bridge.model import CATEGORIES, FLAG_COLOURS, Envelope
 from apple_mail_bridge.store import layout
@@ -19,9 +20,12 @@ _CATEGORY_BY_CODE = dict(enumerate(CATEGORIES))
 class Row(Envelope):
     """An envelope, with the keys under which Mail's index holds it."""
 
-    __slots__ = ("mailbox_rowids", "party_rowids")
+    __slots__ = ("files", "fingerprint", "mailbox_rowids", "party_rowids")
     mailbox_rowids: list[int]  # The one that stores the file, then its labels.
     party_rowids: list[tuple[str, int]]
+    # Both are set by `add_content`. The fingerprint is 0 without attachments.
+    files: list[Attachment]
+    fingerprint: int
 
 
 @lru_cache(maxsize=8192)

@@ -1,0 +1,52 @@
+"""What reading a file can come to."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+MAX_TEXT_CHARS = 2_000_000
+
+Reason = Literal[
+    "empty", "encrypted", "damaged", "scanned", "too_large", "too_slow", "unsupported", "no_extra"
+]
+_EXPLANATIONS: dict[Reason, str] = {
+    "empty": "holds no text",
+    "encrypted": "is protected by a password",
+    "damaged": "is damaged, or is not what its name says",
+    "scanned": "has no text layer, as with a scan",
+    "too_large": "is too large to read, or unpacks to too much",
+    "too_slow": "takes too long to read",
+    "unsupported": "is of a kind that cannot be read here (PDF, DOCX, spreadsheets, PPTX, RTF, "
+    "HTML, text, invitations, mail and common images other than HEIC can)",
+    "no_extra": "needs the documents extra: install apple-mail-bridge[documents]",
+}
+
+
+class Unreadable(Exception):
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason)
+        self.reason: Reason = reason
+        self.explanation = _EXPLANATIONS[reason]
+
+
+class Text(NamedTuple):
+    text: str
+    truncated: bool = False
+    hidden: bool = False  # Some text that a person would not see was dropped.
+    note: str = ""
+
+
+class Picture(NamedTuple):
+    data: bytes
+    type: str
+    original_size: tuple[int, int]
+    pages: int = 1
+
+
+def joined(pieces: Iterable[str], separator: str = "\n") -> Text:
+    """Takes no more pieces than the cap on text has room for."""
+    taken, length = [], 0
+    for piece in pieces:
+        taken.append(piece)
+        if (length := length + len(piece) + len(separator)) > MAX_TEXT_CHARS:
+            return Text(separator.join(taken)[:MAX_TEXT_CHARS], truncated=True)
+    return Text(separator.join(taken))

@@ -1,0 +1,1 @@
+"""Writing and opening files, only inside the folders that APPLE_MAIL_FILES names."""

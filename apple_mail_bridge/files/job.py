@@ -1,0 +1,171 @@
+"""One call's saving: select, gather within the caps, then write and report.
+
+Nothing is written until all is gathered, so a call that asks for too much leaves no trace.
+"""
+
+import asyncio
+import os
+from collections import Counter
+from collections.abc import AsyncIterator
+
+from apple_mail_bridge import audit
+from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.files.places import locate, opened_folder
+from apple_mail_bridge.files.writing import write_new
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.query.terms import AllOf, Node
+from apple_mail_bridge.reader import Opened, Position, Stop
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import paging, replies, selecting
+from apple_mail_bridge.toolkit.definition import Reply
+
+MAX_MESSAGES = 500
+MAX_FILES = 500
+MAX_BYTES = 250_000_000
+_PAGE = 100
+_OPENED_AT_ONCE = 10
+_WRITING_SECONDS = 8.0
+_WELL = ("saved", "already_saved")
+_OUT_OF_TIME = Stop("time_budget", "Time ran out: ask for the rest, in smaller batches.")
+_NOT_LISTED = Stop("size_limit", "Not every file is listed; outcomes counts them all.")
+
+
+class Job:
+    def __init__(self, call: Call, folder: str | None) -> None:
+        self._call = call
+        self._place = locate(call.settings.folders, folder or "")
+        self._rows: list[Reply] = []
+        # Each file's name and bytes, with the rows that it is the outcome of.
+        self._files: list[tuple[str, list[bytes], list[Reply]]] = []
+        self._bytes = 0
+        self._stop: Stop | None = None
+        self._coverage: Reply = {}
+        _require_audit_log(call)
+
+    async def messages(
+        self, ids: list[str] | None, query: str, *conditions: Node
+    ) -> AsyncIterator[Opened]:
+        """Those that cannot be opened get their outcome here."""
+        call = self._call
+        if bool(ids) == bool(query.strip()):
+            raise MailError("invalid_argument", "Give either ids or a query.")
+        wanted = await (
+            selecting.message_ids(call, ids) if ids else self._matching(query, conditions)
+        )
+        call.audit.ids = [str(message_id) for message_id in wanted]
+        errors = []
+        done = 0
+        while done < len(wanted) and call.budget.left > _WRITING_SECONDS:
+            for result in await call.reader.open(wanted[done : done + _OPENED_AT_ONCE]):
+                if isinstance(result, MailError):
+                    errors.append(result)
+                    self.skip({"id": str(wanted[done])}, result.code)
+                else:
+                    yield result
+                done += 1
+        if errors and len(errors) == len(wanted):
+            raise errors[0]
+        if any(error.blocked for error in errors):
+            call.audit.outcome = audit.BLOCKED
+        for message_id in wanted[done:]:
+            self.skip({"id": str(message_id)}, "out_of_time")
+            self._stop = _OUT_OF_TIME
+
+    def check_room(self, size: int) -> None:
+        """Call before reading that much into memory."""
+        if self._bytes + size > MAX_BYTES:
+            raise _too_much(f"{MAX_BYTES // 1_000_000} MB")
+
+    def add(self, row: Reply, name: str, data: bytes, *, same_file: bool = False) -> None:
+        """With `same_file`, the bytes go on at the end of the file that was added last."""
+        self.check_room(len(data))
+        self._bytes += len(data)
+        if not (same_file and self._files):
+            if len(self._files) == MAX_FILES:
+                raise _too_much(f"{MAX_FILES} files")
+            self._files.append((name, [], []))
+        _, pieces, rows = self._files[-1]
+        pieces.append(data)
+        rows.append(row)
+        self._rows.append(row)
+
+    def skip(self, row: Reply, outcome: str, name: str = "") -> None:
+        named = {"name": clipped(name, replies.NAME_CHARS)} if name else {}
+        self._rows.append({**row, **named, "outcome": outcome})
+
+    async def finish(self, note_if_none: str) -> Reply:
+        if self._files:
+            await asyncio.to_thread(self._write)
+        outcomes = Counter(row["outcome"] for row in self._rows)
+        self._call.audit.count = outcomes["saved"]
+        # What went wrong comes first, in case not every row fits.
+        rows = sorted(self._rows, key=lambda row: row["outcome"] in _WELL)
+        facts = {"source": self._call.reader.source, **self._coverage}
+        if not rows:
+            facts["note"] = f"{note_if_none} {facts.get('note', '')}".strip()
+
+        def page(count: int) -> Reply:
+            stop = self._stop or (_NOT_LISTED if count < len(rows) else None)
+            return {
+                "files": rows[:count],
+                "folder": str(self._place.path),
+                "outcomes": dict(outcomes),
+                **paging.ending(stop),
+                **facts,
+            }
+
+        return paging.largest_fitting(len(rows), page)
+
+    async def _matching(self, text: str, conditions: tuple[Node, ...]) -> list[MessageId]:
+        call = self._call
+        query = selecting.build_query(text)
+        node = AllOf((query.node, *conditions))
+        found: list[MessageId] = []
+        position: Position | None = {}
+        while position is not None:
+            hits = await call.reader.search(node, "oldest", _PAGE, position)
+            selecting.audit_scope(call, node, hits.coverage.catalog)
+            found += map(MessageId.of, hits.envelopes)
+            if max(len(found), hits.total or 0) > MAX_MESSAGES:
+                raise _too_much(f"{MAX_MESSAGES} messages")
+            self._coverage = replies.coverage_fields(call, hits.coverage, query.note)
+            position = hits.resume(len(hits.envelopes))
+            stop = hits.coverage.stop
+            # Going on makes up for a limit, but not for mail that was passed over.
+            if stop and (position is None or stop.reason not in ("scan_limit", "time_budget")):
+                self._stop = stop
+            if position is not None and call.budget.left < 3 * _WRITING_SECONDS:
+                self._stop = Stop("time_budget", "Not all mail was searched: narrow the query.")
+                break
+        return list(dict.fromkeys(found))
+
+    def _write(self) -> None:
+        with opened_folder(self._place, create=True) as folder:
+            for wanted, pieces, rows in self._files:
+                data = b"".join(pieces)
+                try:
+                    name, is_new = write_new(folder, wanted, data)
+                    outcome = "saved" if is_new else "already_saved"
+                    result = {"name": name, "size": len(data), "outcome": outcome}
+                except OSError as error:
+                    name = clipped(wanted, replies.NAME_CHARS)
+                    result = {"name": name, "outcome": "failed", "reason": error.strerror}
+                for row in rows:
+                    row.update(result)
+
+
+def _require_audit_log(call: Call) -> None:
+    try:
+        os.close(audit.open_log(call.settings.audit_log))
+    except OSError as error:
+        raise MailError(
+            "unavailable",
+            f"The audit log cannot be written ({error.strerror}), so nothing was saved: "
+            "see diagnose.",
+        ) from None
+
+
+def _too_much(cap: str) -> MailError:
+    return MailError(
+        "too_much", f"One call takes at most {cap}, so nothing was written: ask for fewer."
+    )

@@ -1,0 +1,32 @@
+"""Snippets for the hits that match in an attachment rather than in their body."""
+
+from dataclasses import replace
+
+from apple_mail_bridge.errors import clipped
+from apple_mail_bridge.index.attachment_texts import AttachmentTexts
+from apple_mail_bridge.index.question import Question
+from apple_mail_bridge.index.segments import all_of, numbered
+from apple_mail_bridge.query.snippets import Snippets
+from apple_mail_bridge.query.terms import AnyOf, wanted_words
+from apple_mail_bridge.store.envelopes import Row
+
+_NAME_CHARS = 60
+
+
+def quote_attachments(question: Question, snippets: Snippets, rows: list[Row]) -> None:
+    """`rows` have attachments, and a body without a match."""
+    snapshot = question.snapshot
+    wanted = wanted_words(question.node) if rows else []
+    words = [replace(term, field="attached") for term in wanted if term.field is None]
+    if not (words and snapshot.segments):
+        return
+    # The index knows far sooner than a look through each file's text would tell.
+    matching = all_of([question.translated(AnyOf(tuple(words))), numbered(r.number for r in rows)])
+    worth_a_look = {number for (number,) in snapshot.segments.values(matching, ["number"])}
+    with AttachmentTexts(snapshot.folder) as texts:
+        for row in rows:
+            if row.number in worth_a_look or row.number in snapshot.changes.pending:
+                for kept in texts.kept(row.fingerprint).values():
+                    if found := snippets.around_match(kept.text):
+                        row.snippet = f"[{clipped(kept.name, _NAME_CHARS)}] {found}"
+                        break

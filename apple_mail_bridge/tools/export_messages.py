@@ -1,0 +1,64 @@
+from apple_mail_bridge.files.params import COLUMNS, SELECTION
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.query.dates import iso
+from apple_mail_bridge.reader import Opened
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def export_messages(
+    call: Call, ids: list[str] | None, query: str, folder: str | None, format: str
+) -> Reply:
+    from apple_mail_bridge.documents.mail import as_text
+    from apple_mail_bridge.files.exporting import mbox_entry, whole_source
+    from apple_mail_bridge.files.job import Job
+
+    job = Job(call, folder)
+    async for opened in job.messages(ids, query):
+        message, title = opened.message, _title(opened)
+        row = {"id": str(MessageId.of(opened.envelope))}
+        if message is None or opened.body.missing:
+            job.skip(row, "not_downloaded", title)
+        elif format == "text":
+            text = as_text(message, opened.body.text, opened.attachments)
+            cut = {"too_large_to_read_whole": True} if opened.body.truncated else {}
+            job.add({**row, **cut}, f"{title}.txt", text.encode())
+        elif opened.text_only:
+            job.skip(row, "source_unavailable", title)
+        else:
+            job.check_room(max(message.size, sum(a.size for a in opened.attachments)))
+            if (source := whole_source(message)) is None:
+                job.skip(row, "not_downloaded", title)
+            elif format == "eml":
+                job.add(row, f"{title}.eml", source)
+            else:
+                job.add(row, "Messages.mbox", mbox_entry(opened.envelope, source), same_file=True)
+    return await job.finish("No message matches, so nothing was written.")
+
+
+def _title(opened: Opened) -> str:
+    day = (iso(opened.envelope.received) or "")[:10]
+    return f"{day} {opened.envelope.subject or 'No subject'}"
+
+
+TOOL = Tool(
+    name="export_messages",
+    command="export",
+    title="Export messages",
+    description="Save messages as files. Never overwrites; gives each outcome.",
+    params=(
+        *SELECTION,
+        Param(
+            "format",
+            "string",
+            "Default eml, with attachments; mbox is one file for all",
+            default="eml",
+            choices=("eml", "mbox", "text"),
+        ),
+    ),
+    run=export_messages,
+    groups=("files",),
+    read_only=False,
+    untrusted=True,
+    columns=COLUMNS,
+)

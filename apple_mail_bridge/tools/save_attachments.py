@@ -1,0 +1,63 @@
+from fnmatch import fnmatchcase
+
+from apple_mail_bridge.files.params import COLUMNS, SELECTION
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.message.reader import Attachment
+from apple_mail_bridge.query.folding import fold
+from apple_mail_bridge.query.terms import Is
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def save_attachments(
+    call: Call, ids: list[str] | None, query: str, folder: str | None, name: str | None
+) -> Reply:
+    from apple_mail_bridge.documents.attached import attached_files, with_inner_files
+    from apple_mail_bridge.files.job import Job
+
+    job = Job(call, folder)
+    async for opened in job.messages(ids, query, Is("has_attachment")):
+        message_id = str(MessageId.of(opened.envelope))
+        files = attached_files(None if opened.text_only else opened.message, opened.attachments)
+        if not files and opened.body.missing:
+            job.skip({"id": message_id}, "not_downloaded")
+        if name:
+            files = [file for file in with_inner_files(files) if _fits(file.listed, name)]
+        for file in files:
+            listed = file.listed
+            row = {"id": message_id, "part": listed.part}
+            if listed.downloaded:
+                job.check_room(listed.size)
+            if data := file.read():
+                job.add(row, listed.name, data)
+            elif data is None:
+                outcome = "source_unavailable" if listed.downloaded else "not_downloaded"
+                job.skip(row, outcome, listed.name)
+            else:
+                job.skip(row, "empty", listed.name)
+    return await job.finish("No attachment fits, so nothing was written.")
+
+
+def _fits(attachment: Attachment, wanted: str) -> bool:
+    pattern, name = fold(wanted.strip()), fold(attachment.name)
+    # A single digit or a dotted number is a part; 2026 is more likely in a name.
+    if all(piece.isdecimal() and len(piece) < 3 for piece in pattern.split(".")):
+        return pattern == attachment.part
+    return pattern in name or fnmatchcase(name, pattern)
+
+
+TOOL = Tool(
+    name="save_attachments",
+    command="save",
+    title="Save attachments",
+    description="Save messages' attachments as files. Never overwrites; gives each outcome.",
+    params=(
+        *SELECTION,
+        Param("name", "string", "Only these: part of a file name, a glob (*.pdf) or a part number"),
+    ),
+    run=save_attachments,
+    groups=("files",),
+    read_only=False,
+    untrusted=True,
+    columns=COLUMNS,
+)
