@@ -1,11 +1,14 @@
 """The audit log: one JSON line a call, saying what was touched but never what it held."""
 
+import errno
 import json
 import os
 import sys
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+
+from apple_mail_bridge.errors import MailError
 
 BLOCKED = "blocked_by_allowlist"
 
@@ -30,6 +33,21 @@ def open_log(path: Path) -> int:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         descriptor = os.open(path, flags, 0o600)
     return descriptor
+
+
+def require_room(path: Path) -> None:
+    """A change that cannot be logged does not run."""
+    try:
+        with open(open_log(path), "ab", buffering=0) as log:
+            os.write(log.fileno(), b"")
+            if os.fstatvfs(log.fileno()).f_bavail == 0 and path.is_file():
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    except OSError as error:
+        raise MailError(
+            "unavailable",
+            f"The audit log cannot be written ({error.strerror}), so nothing was done: "
+            "see diagnose.",
+        ) from None
 
 
 def record(path: Path, entry: AuditEntry) -> None:

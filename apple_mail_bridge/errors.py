@@ -9,6 +9,7 @@ Code = Literal[
     "invalid_argument",
     "invalid_query",
     "invalid_cursor",
+    "invalid_token",
     "unknown_tool",
     "unknown_account",
     "unknown_mailbox",
@@ -20,6 +21,7 @@ Code = Literal[
     "too_much",
     "unavailable",
     # These may pass by themselves.
+    "rate_limited",
     "mail_busy",
     "mail_error",
     # These need the person at the Mac.

@@ -9,6 +9,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.mcp_host import McpHost, QuestionForHost
 from apple_mail_bridge.service import Service
 from apple_mail_bridge.toolkit.definition import Tool
 from apple_mail_bridge.toolkit.dispatch import dispatch, offered_tools
@@ -36,9 +37,13 @@ class _Handlers:
         return types.ListToolsResult(tools=[_published(tool) for tool in tools])
 
     async def call_tool(
-        self, _context: Context, params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        outcome = await dispatch(self._service, params.name, params.arguments or {})
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        host = McpHost(context, params)
+        try:
+            outcome = await dispatch(self._service, params.name, params.arguments or {}, host)
+        except QuestionForHost as question:
+            return question.result
         # One text block only: given structured content too, hosts differ in which they show.
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=outcome.text)]
         if image := outcome.image:
@@ -133,7 +138,7 @@ def serve(service: Service) -> None:
 
 
 def _published(tool: Tool) -> types.Tool:
-    hints: dict[str, Any] = {"read_only_hint": tool.read_only, "open_world_hint": False}
+    hints: dict[str, Any] = {"read_only_hint": tool.read_only, "open_world_hint": tool.open_world}
     if not tool.read_only:
         hints |= {"destructive_hint": tool.destructive, "idempotent_hint": tool.idempotent}
     return types.Tool(

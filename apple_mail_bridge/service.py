@@ -3,6 +3,7 @@
 Each source of mail is imported only when it is needed, which keeps starting quick.
 """
 
+from contextlib import ExitStack, closing
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from apple_mail_bridge.store.connection import Connection
 from apple_mail_bridge.store.view import StoreUnavailable, View
 
 if TYPE_CHECKING:
+    from apple_mail_bridge.actions.journal import Journal
     from apple_mail_bridge.bridge.programs import Bridge
     from apple_mail_bridge.bridge.reader import BridgeReader
     from apple_mail_bridge.index.library import Library
@@ -60,12 +62,37 @@ class Service:
             self.meaning.close()
 
 
+class Host:
+    """The app on the other end of a call. This one, like the command line, offers nothing."""
+
+    can_ask = False
+
+    async def ask(self, token: str, question: str, seconds: float) -> bool | None:
+        """The person's yes or no; None if none came. May raise `AnswerNeeded`."""
+        return None
+
+    async def progress(self, done: int, total: int) -> None:
+        return None
+
+
+class AnswerNeeded(BaseException):
+    """Ends a call so that the host can ask, and then repeat it. Like a cancellation, no error."""
+
+
 class Call:
-    def __init__(self, service: Service, operation: str) -> None:
+    def __init__(self, service: Service, operation: str, host: Host | None = None) -> None:
+        self.host = host or Host()
+        self.cleanup = ExitStack()
         self.service = service
         self.settings = service.settings
         self.budget = Budget()
         self.audit = AuditEntry(operation)
+
+    @cached_property
+    def journal(self) -> "Journal":
+        from apple_mail_bridge.actions.journal import Journal
+
+        return self.cleanup.enter_context(closing(Journal(self.settings)))
 
     @cached_property
     def bridge(self) -> "Bridge":

@@ -13,11 +13,18 @@ from apple_mail_bridge.roles import name_key
 _ACCOUNT = re.compile(
     r"local|[^\s@<>;\"']+@[^\s@<>;\"']+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 )
+_RECIPIENT = re.compile(r"([^\s@<>;\"*]+@)?[\w-]+(\.[\w-]+)*")
 _UNFILLED = re.compile(r"\$\{.*\}")
 _SWITCH = {"1": True, "true": True, "yes": True, "0": False, "false": False, "no": False}
 
 # What turns each group of tools on.
-GROUP_VARIABLES = {"files": "APPLE_MAIL_FILES"}
+WRITE_VARIABLES = {
+    "drafts": "APPLE_MAIL_ALLOW_DRAFTS",
+    "organize": "APPLE_MAIL_ALLOW_ORGANIZE",
+    "send": "APPLE_MAIL_ALLOW_SEND",
+    "rules": "APPLE_MAIL_ALLOW_RULES",
+}
+GROUP_VARIABLES = {"files": "APPLE_MAIL_FILES", **WRITE_VARIABLES}
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,9 @@ class Settings:
     # The groups of tools that are on, and the folders that the files group may use.
     groups: frozenset[str]
     folders: tuple[Path, ...]
+    # Lower-case addresses and domains that mail may go to. None admits any.
+    send_to: tuple[str, ...] | None
+    always_dialog: bool
 
     @property
     def support_folder(self) -> Path:
@@ -43,18 +53,40 @@ def load_settings(
 ) -> Settings:
     folders = _folders(_optional(environ, "APPLE_MAIL_FILES"))
     groups = {"files"} if folders else set()
+    groups |= {g for g, name in WRITE_VARIABLES.items() if _switch(environ, name, default=False)}
+    accounts = _allowlist(environ.get("APPLE_MAIL_ACCOUNTS", "all"))
+    if "rules" in groups and accounts is not None and not read_only:
+        raise MailError(
+            "bad_settings",
+            "Mail's rules span all accounts, so an allowlist cannot contain them: turn off "
+            "APPLE_MAIL_ALLOW_RULES, or set APPLE_MAIL_ACCOUNTS to 'all'.",
+        )
+    confirm = _optional(environ, "APPLE_MAIL_CONFIRM").lower()
+    if confirm not in ("", "dialog"):
+        raise MailError("bad_settings", "APPLE_MAIL_CONFIRM can only be 'dialog', or not set.")
     home = demo_home or Path.home()
     audit_log = _optional(environ, "APPLE_MAIL_AUDIT_LOG")
     return Settings(
         home=home,
         simulated=demo_home is not None,
-        accounts=_allowlist(environ.get("APPLE_MAIL_ACCOUNTS", "all")),
+        accounts=accounts,
         excluded_mailboxes=_exclusions(_optional(environ, "APPLE_MAIL_EXCLUDE_MAILBOXES")),
         audit_log=Path(audit_log or home / "Library/Logs/apple-mail-mcp/audit.log").expanduser(),
         use_index=_switch(environ, "APPLE_MAIL_INDEX", default=True),
         groups=frozenset({"read"} if read_only else {"read", *groups}),
         folders=folders,
+        send_to=_recipients(_optional(environ, "APPLE_MAIL_SEND_TO")),
+        always_dialog=bool(confirm),
     )
+
+
+def _recipients(value: str) -> tuple[str, ...] | None:
+    entries = tuple(entry.removeprefix("*@").removeprefix("@") for entry in _entries(value))
+    if value and not (entries and all(map(_RECIPIENT.fullmatch, entries))):
+        raise MailError(
+            "bad_settings", "APPLE_MAIL_SEND_TO must be comma-separated addresses or domains."
+        )
+    return entries or None
 
 
 def _folders(value: str) -> tuple[Path, ...]:

@@ -166,7 +166,7 @@ function openGuard(policy) {
       (ifExists(() => Mail[property].mailboxes()) || [])
         .map((reference) => ({ account: ifExists(() => accountIdOf(reference)), reference }))
         .filter(({ account }) => account !== LOCAL && accountById.has(account))
-        .map((box) => ({ ...box, role, path: pathOf(box.reference) })),
+        .map((box) => ({ ...box, role, isSpecial: true, path: pathOf(box.reference) })),
     ),
   );
 
@@ -275,6 +275,18 @@ function openGuard(policy) {
     show(found) {
       Mail.open(found.reference);
       Mail.activate();
+    },
+    excludes,
+    // Whether a mailbox that programs cannot see lies at or under this path.
+    hidesAnyUnder: (account, path) =>
+      everyMailbox(account).some(
+        (box) => excludes(account, box.path) && isExcluded(box.path, [], [nameKey(path)]),
+      ),
+    // Mail itself, for a program that changes something, if one of these groups is on. Whatever
+    // it acts on must still come from the guard.
+    writing(...groups) {
+      if (!groups.some((group) => policy.groups.includes(group))) throw new TypeError("group");
+      return Mail;
     },
     version: () => Mail.version(),
     describe: (box) => ({ account: box.account, path: box.path, role: box.role }),

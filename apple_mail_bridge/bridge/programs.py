@@ -1,6 +1,7 @@
 """Runs the fixed programs in `jxa/` behind the guard, with their arguments as inert JSON."""
 
 import json
+import re
 import time
 from functools import cache
 from pathlib import Path
@@ -23,13 +24,25 @@ _START_UP_SECONDS = 0.2
 def program_text(name: str, settings: Settings, args: object, waited: float = 0.0) -> str:
     policy = {
         "accounts": settings.accounts,
+        "groups": sorted(settings.groups),
+        "sendTo": settings.send_to,
         "excluded": settings.excluded_mailboxes,
         "roleNames": list(ROLE_BY_NAME.items()),
         "roleParents": ROLE_PARENTS,
     }
+    shared = re.findall(r"^// Uses (\w+)\.js", source(name), re.MULTILINE)
+    return _assembled({"policy": policy, "args": args, "waited": waited}, *PRELUDE, *shared, name)
+
+
+def standalone_text(name: str, args: object) -> str:
+    """For a program that never touches Mail."""
+    return _assembled(args, name)
+
+
+def _assembled(data: object, *names: str) -> str:
     # Encoding twice gives an ASCII string literal, in which no character or key has any power.
-    literal = json.dumps(json.dumps({"policy": policy, "args": args, "waited": waited}))
-    return "\n".join([f"const INPUT = JSON.parse({literal});", *map(source, (*PRELUDE, name))])
+    literal = json.dumps(json.dumps(data))
+    return "\n".join([f"const INPUT = JSON.parse({literal});", *map(source, names)])
 
 
 @cache

@@ -55,6 +55,7 @@ class Tool:
     read_only: bool = True
     destructive: bool = False
     idempotent: bool = True
+    open_world: bool = False
     # Whether the reply holds text that strangers wrote.
     untrusted: bool = False
     # The fields that a terminal shows of each row; all of them if empty.

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from apple_mail_bridge import audit, tools
 from apple_mail_bridge.errors import MailError, quoted
-from apple_mail_bridge.service import Call, Service
+from apple_mail_bridge.service import AnswerNeeded, Call, Host, Service
 from apple_mail_bridge.settings import GROUP_VARIABLES, Settings
 from apple_mail_bridge.toolkit.arguments import read_arguments
 from apple_mail_bridge.toolkit.definition import IMAGE, Image, Reply, Tool
@@ -42,9 +42,11 @@ def offered_tools(settings: Settings) -> list[Tool]:
     return [t for t in registered_tools().values() if not settings.groups.isdisjoint(t.groups)]
 
 
-async def dispatch(service: Service, name: str, arguments: Mapping[str, Any]) -> Outcome:
+async def dispatch(
+    service: Service, name: str, arguments: Mapping[str, Any], host: Host | None = None
+) -> Outcome:
     tool = registered_tools().get(name)
-    call = Call(service, tool.name if tool else "unknown")
+    call = Call(service, tool.name if tool else "unknown", host)
     try:
         if tool is None:
             raise MailError("unknown_tool", f"There is no tool {quoted(name)}: list the tools.")
@@ -53,6 +55,8 @@ async def dispatch(service: Service, name: str, arguments: Mapping[str, Any]) ->
             raise MailError(
                 "unknown_tool", f"{name} is off: it needs {variables}, and no --read-only."
             )
+        if not tool.read_only and "read" not in tool.groups:
+            audit.require_room(service.settings.audit_log)
         reply = await tool.run(call, **read_arguments(tool, arguments))
         image = reply.pop(IMAGE, None)
         if reply.get("partial") and call.audit.outcome == "ok":
@@ -62,10 +66,11 @@ async def dispatch(service: Service, name: str, arguments: Mapping[str, Any]) ->
         failure = error if isinstance(error, MailError) else _unexpected(error)
         call.audit.outcome = audit.BLOCKED if failure.blocked else failure.code
         return Outcome(error_fields(failure), failed=True)
-    except BaseException:
-        call.audit.outcome = "cancelled"
+    except BaseException as ending:
+        call.audit.outcome = "asking" if isinstance(ending, AnswerNeeded) else "cancelled"
         raise
     finally:
+        call.cleanup.close()
         audit.record_or_warn(service.settings.audit_log, call.audit)
 
 

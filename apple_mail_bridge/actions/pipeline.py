@@ -1,0 +1,124 @@
+"""The one way by which anything is changed."""
+
+import importlib
+
+from apple_mail_bridge.actions.asking import ask
+from apple_mail_bridge.actions.definition import Action, Plan
+from apple_mail_bridge.actions.journal import TOKEN_SECONDS, Job, unknown_token
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.query.dates import iso
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.settings import GROUP_VARIABLES
+from apple_mail_bridge.toolkit.definition import Reply
+
+_DECLINED = (
+    "The user said no, so nothing was done. If they were shown no question, their app declines "
+    "unseen: APPLE_MAIL_CONFIRM=dialog asks in a macOS dialog instead."
+)
+_UNANSWERED = "The user did not answer, so nothing was done. Once they are there, commit again."
+_OUT_OF_TIME = "The user said yes, but too little time was left to start: commit again."
+_BUSY = "Another call is working on this: commit again shortly for its outcome."
+
+
+def action_of(plan: Plan) -> Action:
+    action: Action = importlib.import_module(f"{__package__}.{plan.kind}").ACTION
+    return action
+
+
+async def submit(call: Call, plan: Plan, preview: Reply, *, hold: bool = False) -> Reply:
+    """Carry out `plan` now; or, if it is to be held or needs a yes, give a preview and a token."""
+    question = _question(call, plan)
+    job = call.journal.add(plan)
+    if question is None and not hold:
+        with call.journal.holding(job.token):
+            return await _advance(call, job)
+    call.audit.outcome = "prepared"
+    return {
+        "status": "prepared",
+        **preview,
+        "token": job.token,
+        "expires": iso(int(job.created + TOKEN_SECONDS)),
+        "next": "Nothing has changed yet. commit_action(token) "
+        + ("asks the user, then does it." if question else "does it."),
+    }
+
+
+async def commit(call: Call, token: str) -> Reply:
+    with call.journal.holding(token) as is_ours:
+        job = await permitted_job(call, token)
+        if not is_ours:
+            return _told(call, job, {"status": "pending", "note": _BUSY})
+        return await _advance(call, job)
+
+
+async def permitted_job(call: Call, token: str) -> Job:
+    """A job of a forbidden account does not exist."""
+    if (job := call.journal.get(token)) is None:
+        raise unknown_token()
+    if not await permitted(call, [job]):
+        raise unknown_token(blocked=True)
+    if off := [group for group in job.plan.groups if group not in call.settings.groups]:
+        raise MailError(
+            "unavailable", f"This action needs {GROUP_VARIABLES[off[0]]}, which is off."
+        )
+    return job
+
+
+async def permitted(call: Call, jobs: list[Job]) -> list[Job]:
+    if call.settings.accounts is None or not jobs:
+        return jobs
+    ids = {account.id for account in (await call.reader.catalog()).accounts}
+    # Without accounts a job spans them all, as a rule does.
+    return [job for job in jobs if job.plan.accounts and ids.issuperset(job.plan.accounts)]
+
+
+async def _advance(call: Call, job: Job) -> Reply:
+    action = action_of(job.plan)
+    if job.state == "finished":
+        return _told(call, job, {**(job.result or {}), "repeated": True})
+    if job.state == "started":
+        return _finish(call, job, await action.resume(call, job))
+    if job.has_lapsed:
+        raise MailError("invalid_token", "This token is over five minutes old: prepare it anew.")
+    await action.check(call, job)
+    if (question := _question(call, job.plan)) and job.state != "confirmed":
+        answer = await ask(call, job.token, question)
+        if answer is None:
+            return _told(call, job, {"status": "not_done", "note": _UNANSWERED})
+        if not answer:
+            return _finish(call, job, {"status": "not_done", "note": _DECLINED})
+        job.state = "confirmed"
+        job.save()
+        if call.budget.left < action.seconds:
+            return _told(call, job, {"status": "pending", "note": _OUT_OF_TIME})
+        await action.check(call, job)
+    if not call.journal.start(job):
+        # Another server used up the quota meanwhile.
+        return await _advance(call, job)
+    return _finish(call, job, await action.perform(call, job))
+
+
+def _question(call: Call, plan: Plan) -> str | None:
+    if plan.quota is None or not call.journal.exceeds(plan.quota):
+        return plan.question
+    if plan.quota.question is None:
+        raise MailError(
+            "rate_limited",
+            f"The limit of {plan.quota.most} {plan.quota.name} an hour is reached: try later.",
+        )
+    return plan.question or plan.quota.question
+
+
+def _finish(call: Call, job: Job, result: Reply) -> Reply:
+    if result["status"] in ("done", "not_done"):
+        job.state = "finished"
+    job.result = result
+    job.save()
+    return _told(call, job, result)
+
+
+def _told(call: Call, job: Job, result: Reply) -> Reply:
+    call.audit.outcome = result["status"]
+    if len(job.plan.accounts) == 1:
+        call.audit.account = job.plan.accounts[0]
+    return {**result, "token": job.token}

@@ -1,0 +1,26 @@
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.settings import WRITE_VARIABLES
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def commit_action(call: Call, token: str) -> Reply:
+    from apple_mail_bridge.actions import pipeline
+
+    return await pipeline.commit(call, token.strip())
+
+
+TOOL = Tool(
+    name="commit_action",
+    command="commit",
+    title="Carry out a prepared action",
+    description=(
+        "Carry out a previewed action, first asking the user where needed. status is done, "
+        "not_done, pending or unknown. Repeating it is safe: it goes on or reports, never redoes."
+    ),
+    params=(Param("token", "string", "", required=True, positional=True),),
+    run=commit_action,
+    groups=tuple(WRITE_VARIABLES),
+    read_only=False,
+    destructive=True,
+    open_world=True,
+)
