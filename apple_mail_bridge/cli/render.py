@@ -33,7 +33,9 @@ def render(reply: Reply, columns: Sequence[str]) -> None:
             console.print(_table(rows, columns))
         elif not any(lists.values()):
             console.print(f"No {_label(name)}.")
-    shown_apart = {*_FOR_AGENTS, *_SENTENCES, *lists, "next_cursor"}
+    if "text" in reply:
+        console.print(Text(f"{clean(reply['text'])}\n"), soft_wrap=True)
+    shown_apart = {*_FOR_AGENTS, *_SENTENCES, *lists, "next_cursor", "text"}
     facts = [
         f"{_label(name)} {_text(value)}"
         for name, value in reply.items()
