@@ -35,8 +35,9 @@ def invitations(data: bytes, charset: str = "") -> list[Invitation]:
     # Folding may cut a character in two, so it is undone before decoding.
     for fold in (b"\r\n ", b"\n ", b"\r\n\t", b"\n\t"):
         data = data.replace(fold, b"")
+    lines = clean(charsets.decode(data, charset)).split("\n")
     # As bytes, since the library would take a line of text for a path.
-    source = clean(charsets.decode(data, charset)).strip().encode()
+    source = "\n".join(map(str.rstrip, lines)).strip().encode()
     try:
         return [
             _invitation(event, _line(calendar, "method").upper())

@@ -66,7 +66,7 @@ class Extractor:
             answer = self._pipe.recv()
         except (EOFError, OSError, psutil.Error) as error:
             self._stop()
-            raise Unreadable("damaged") from error
+            raise Unreadable("crashed") from error
         if isinstance(answer, Unreadable):
             raise answer
         return answer

@@ -6,7 +6,15 @@ from typing import Literal, NamedTuple
 MAX_TEXT_CHARS = 2_000_000
 
 Reason = Literal[
-    "empty", "encrypted", "damaged", "scanned", "too_large", "too_slow", "unsupported", "no_extra"
+    "empty",
+    "encrypted",
+    "damaged",
+    "scanned",
+    "too_large",
+    "too_slow",
+    "crashed",
+    "unsupported",
+    "no_extra",
 ]
 _EXPLANATIONS: dict[Reason, str] = {
     "empty": "holds no text",
@@ -15,6 +23,7 @@ _EXPLANATIONS: dict[Reason, str] = {
     "scanned": "has no text layer, as with a scan",
     "too_large": "is too large to read, or unpacks to too much",
     "too_slow": "takes too long to read",
+    "crashed": "ended the process that read it: it is damaged, or needs too much memory",
     "unsupported": "is of a kind that cannot be read here (PDF, DOCX, spreadsheets, PPTX, RTF, "
     "HTML, text, invitations, mail and common images other than HEIC can)",
     "no_extra": "needs the documents extra: install apple-mail-bridge[documents]",

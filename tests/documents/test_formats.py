@@ -136,5 +136,10 @@ def test_a_fold_inside_a_character_is_undone():
     assert (event.summary, event.start) == ("Café review", None)
 
 
+def test_spaces_at_the_ends_of_lines_do_no_harm():
+    data = ics("DTSTART:20260304T090000Z")
+    assert invitations(data.replace(b"\r\n", b"  \r\n")) == invitations(data) != []
+
+
 def test_what_is_no_calendar_has_no_events():
     assert invitations(b"") == invitations(b"notes.txt") == invitations(b"BEGIN:VEVENT") == []
