@@ -6,6 +6,7 @@ from apple_mail_bridge.errors import clipped
 from apple_mail_bridge.index.attachment_texts import AttachmentTexts
 from apple_mail_bridge.index.question import Question
 from apple_mail_bridge.index.segments import all_of, numbered
+from apple_mail_bridge.query.inflections import inflections
 from apple_mail_bridge.query.snippets import Snippets
 from apple_mail_bridge.query.terms import AnyOf, wanted_words
 from apple_mail_bridge.store.envelopes import Row
@@ -16,13 +17,24 @@ _NAME_CHARS = 60
 def quote_attachments(question: Question, snippets: Snippets, rows: list[Row]) -> None:
     """`rows` have attachments, and a body without a match."""
     snapshot = question.snapshot
-    wanted = wanted_words(question.node) if rows else []
-    words = [replace(term, field="attached") for term in wanted if term.field is None]
-    if not (words and snapshot.segments):
+    if not (rows and snapshot.segments):
+        return
+    occurs = snapshot.segments.searcher.doc_freq
+    words = [
+        replace(term, field="attached")
+        for term in wanted_words(question.node)
+        if term.field is None
+        and (
+            term.form != "inflected"
+            or any(occurs("attached", f) for f in inflections(term.words[0]))
+        )
+    ]
+    if not words:
         return
     # The index knows far sooner than a look through each file's text would tell.
     matching = all_of([question.translated(AnyOf(tuple(words))), numbered(r.number for r in rows)])
-    worth_a_look = {number for (number,) in snapshot.segments.values(matching, ["number"])}
+    hits = snapshot.segments.searcher.search(matching, len(rows), False, "number").hits
+    worth_a_look = {number for number, _ in hits}
     with AttachmentTexts(snapshot.folder) as texts:
         for row in rows:
             if row.number in worth_a_look or row.number in snapshot.changes.pending:
