@@ -1,9 +1,13 @@
 """Divides a query into the words that describe a message and the filters that it must pass."""
 
+import re
 from typing import NamedTuple
 
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.query.terms import AllOf, Node, Words, required, terms, wanted_words
+
+# Left in, "that mail about" would draw the search to mail that speaks of mail.
+_FRAME = re.compile(r"^(?:(?:that|the|an?) )?(?:e-?mail|mail|message)s? (?:about|regarding) ", re.I)
 
 
 class Gist(NamedTuple):
@@ -27,4 +31,4 @@ def gist_of(node: Node) -> Gist:
         raise MailError(
             "invalid_argument", "sort=meaning needs words: describe the message in query."
         )
-    return Gist(text, tuple(dict.fromkeys(words)), AllOf(tuple(filters)))
+    return Gist(_FRAME.sub("", text), tuple(dict.fromkeys(words)), AllOf(tuple(filters)))

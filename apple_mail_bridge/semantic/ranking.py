@@ -1,6 +1,7 @@
 """Scores the messages that pass a query's filters: closeness in meaning, plus shared words."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -18,9 +19,11 @@ from apple_mail_bridge.semantic.vectors import Numbers
 
 # Unrelated texts seldom score more.
 _LEAST_SCORE = 0.25
-_SOME_WORDS_WEIGHT = 0.4
+_SOME_WORDS_WEIGHT = 0.1
 # What a search for words would find is never left out, and a name or number comes first.
 _ALL_WORDS_BONUS = _LEAST_SCORE
+# Such words are mostly in every message: slow to score, and they tell nothing.
+_SHORT_WORD = re.compile("[A-Za-z][a-z]{0,2}")
 # Up to here, listing all that pass the filters is quicker than trying the closest in turn.
 _MOST_LISTED = 4000
 
@@ -34,18 +37,20 @@ class Ranking:
         self._question, self._gist, self._depth = question, gist, depth
         self._embedded, self._cosines = embedded, cosines
         self._segments = question.snapshot.segments
+        # Those of the ranked that a search for the words would have found too.
+        self.with_all_words: set[int] = set()
 
     def best_first(self, pending: Sequence[int], pending_with_words: Sequence[int]) -> list[int]:
         """`pending` pass the filters too, though the index does not know it yet."""
         scores = Counter[int]()
         candidates = {*pending}
-        with_all_words = {*pending_with_words}
+        self.with_all_words.update(pending_with_words)
         if self._segments:
             filters = replace(self._question, node=self._gist.filters).query
             candidates.update(self._closest(filters))
-            with_all_words.update(self._top(self._question.query))
+            self.with_all_words.update(self._top(self._question.query))
             scores.update(self._word_scores(filters))
-        scores.update(dict.fromkeys(with_all_words, _ALL_WORDS_BONUS))
+        scores.update(dict.fromkeys(self.with_all_words, _ALL_WORDS_BONUS))
         places = np.flatnonzero(np.isin(self._embedded, [*candidates, *scores]))
         cosines = self._cosines[places].clip(0).tolist()
         scores.update(dict(zip(self._embedded[places].tolist(), cosines, strict=True)))
@@ -56,7 +61,9 @@ class Ranking:
         """At least the `depth` closest that pass, if there are as many."""
         assert self._segments
         close = np.flatnonzero(self._cosines >= _LEAST_SCORE)
-        ordered = self._embedded[close[np.argsort(-self._cosines[close])]]
+        # NumPy sorts 16-bit keys in linear time.
+        distances = ((1 - self._cosines[close]) * 30_000).astype(np.int16)
+        ordered = self._embedded[close[np.argsort(distances, kind="stable")]]
         if self._segments.count(filters) <= _MOST_LISTED:
             passing = [number for (number,) in self._segments.values(filters, ["number"])]
             yield from ordered[np.isin(ordered, passing)][: self._depth].tolist()
@@ -72,7 +79,7 @@ class Ranking:
     def _word_scores(self, filters: Query) -> dict[int, float]:
         """BM25 as a share of what rare words would score, so that common ones count for little."""
         assert self._segments
-        if not (words := self._gist.words):
+        if not (words := tuple(w for w in self._gist.words if not _SHORT_WORD.fullmatch(w.typed))):
             return {}
         any_word = replace(self._question, node=AnyOf(words)).query
         scores = self._top(all_of([any_word, Query.const_score_query(filters, 0.0)]))

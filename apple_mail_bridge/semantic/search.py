@@ -16,7 +16,7 @@ from apple_mail_bridge.index.schema import unpack_text
 from apple_mail_bridge.index.segments import all_of, numbered
 from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.snippets import Snippets
-from apple_mail_bridge.query.terms import AllOf, Words, wanted_words
+from apple_mail_bridge.query.terms import EVERYTHING, AllOf, Words
 from apple_mail_bridge.reader import Coverage, Hits, Position, Stop
 from apple_mail_bridge.semantic.encoder import Encoder
 from apple_mail_bridge.semantic.gist import gist_of
@@ -30,7 +30,6 @@ from apple_mail_bridge.store.envelopes import Row, load_rows
 
 MOST_HITS = 100
 _PENDING_SECONDS = 0.25
-_TELLING_LETTERS = 6
 _NOTE = "Closest in meaning first; hits need not contain the words."
 _ONLY_THE_CLOSEST = Stop(
     "scan_limit", f"Only the {MOST_HITS} closest are given: add filters or describe it better."
@@ -66,7 +65,8 @@ class MeaningSearch:
             coverage.stop = Stop("index_building", question.progress)
 
         cosines = vectors.similarities(self._encoder.encode([gist.text])[0])
-        ranked = Ranking(question, gist, vectors.embedded, cosines, MOST_HITS + 1).best_first(
+        ranking = Ranking(question, gist, vectors.embedded, cosines, MOST_HITS + 1)
+        ranked = ranking.best_first(
             [row.number for row in passing.matches], [row.number for row in worded.matches]
         )
         seen = set(accumulate(position.get("seen", ())))
@@ -75,7 +75,7 @@ class MeaningSearch:
         total = None if coverage.stop or len(ranked) > MOST_HITS else len(ranked)
         if len(ahead) <= limit and len(unseen) > len(ahead):
             coverage.stop = coverage.stop or _ONLY_THE_CLOSEST
-        shown = _with_snippets(question, ahead[:limit])
+        shown = _with_snippets(question, ahead[:limit], ranking.with_all_words)
 
         def resume(count: int) -> Position | None:
             if count == len(shown) and len(ahead) <= limit:
@@ -114,12 +114,11 @@ class MeaningSearch:
         return segments.count(all_of([filtered.query], [numbered(vectors.embedded.tolist())]))
 
 
-def _with_snippets(question: Question, numbers: list[int]) -> list[Envelope]:
+def _with_snippets(question: Question, numbers: list[int], worded: set[int]) -> list[Envelope]:
     rows = load_rows(question.snapshot.view, numbers)
-    # A short word such as "the" would draw the excerpt to a place that says nothing.
-    telling = [w for w in wanted_words(question.node) if not 0 < len(w.typed) < _TELLING_LETTERS]
-    snippets = Snippets(AllOf(tuple(telling)))
+    around_words, opening = Snippets(question.node), Snippets(EVERYTHING)
     for row in rows.values():
+        snippets = around_words if row.number in worded else opening
         row.snippet = snippets.of(_body(question, row))
     return [rows[number] for number in numbers if number in rows]
 
