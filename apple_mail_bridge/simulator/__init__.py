@@ -2,5 +2,6 @@
 
 A script runs in `engine`, whose `runtime/*.js` turn its specifiers into Apple Events. `events`
 answers them, through `resolver`, from the objects in `model`, which read a Mail store on disk.
+`commands` are the events that write, and `live` is what Mail remembers and does between scripts.
 `home` writes such stores, and `demo` fills one with sample mail.
 """

@@ -4,6 +4,7 @@ Figures are the middle of what other projects measured on real Macs, unless mark
 """
 
 import time
+from typing import NoReturn
 
 from apple_mail_bridge.simulator.faults import TIMED_OUT, EventError
 
@@ -14,6 +15,16 @@ LAUNCH = 15.0
 DOWNLOAD = 0.5  # A guess.
 ALL_MESSAGE_PROPERTIES = 1.0
 BULK_READ = 0.085 - EVENT
+MARK = 0.014 - EVENT  # 0.7 s for 50 messages.
+MOVE = 0.08 - EVENT  # 3 to 5 s for 50.
+COMPOSE = 0.3  # A guess, for making, saving or sending an outgoing message.
+
+# How long Mail takes over what it does after answering.
+NEW_MAILBOX = 2.5
+NEW_DRAFT_IGNORES_DELETE = 1.0
+NEW_DRAFT_LACKS_SOURCE = 2.0
+SERVER_SYNC = 60.0  # A guess: when a server undoes a move, or Exchange renumbers a draft.
+ABANDONED_EVENT = 3.0  # A guess.
 
 _BODY = 0.325
 _SUBJECT = 39e-6
@@ -90,8 +101,12 @@ class Clock:
     def begin_event(self) -> None:
         self._deadline = self.elapsed + EVENT_TIMEOUT
 
+    def time_out(self) -> NoReturn:
+        """Wait for an answer that never comes."""
+        self.elapsed = self._deadline
+        raise EventError(TIMED_OUT)
+
     def charge(self, seconds: float) -> None:
         self.elapsed += seconds * self._slowdown
         if self.elapsed > self._deadline:
-            self.elapsed = self._deadline
-            raise EventError(TIMED_OUT)
+            self.time_out()

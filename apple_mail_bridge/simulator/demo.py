@@ -50,7 +50,12 @@ def imported_home(path: Path) -> Path:
 def _fingerprint(sources: Iterable[Path]) -> str:
     """Changes with these files, and with the code and data that build a store."""
     here = Path(__file__).parent
-    own = [*here.glob("*.py"), *here.glob("sample/*.*"), *here.glob("writer/*.*")]
+    own = [
+        *here.glob("*.py"),
+        *here.glob("sample/*.*"),
+        *here.glob("writer/*.*"),
+        *here.glob("live/*.py"),
+    ]
     digest = hashlib.sha256()
     for file in [*sorted(own), *sources]:
         status = file.stat()

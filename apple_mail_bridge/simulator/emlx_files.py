@@ -10,6 +10,7 @@ from typing import Any
 
 from apple_mail_bridge.message.mime import Part, split
 from apple_mail_bridge.message.reader import Message
+from apple_mail_bridge.simulator.files import replace_file
 from apple_mail_bridge.store import layout
 
 _MARKER = re.compile(rb"(?im)^X-Apple-Content-Length:.*\n?")
@@ -22,14 +23,18 @@ def write_file(path: str, data: bytes) -> None:
 
 
 def write_emlx(path: str, raw: bytes, trailer: dict[str, Any]) -> None:
-    write_file(path, b"%-10d\n%b%b" % (len(raw), raw, plistlib.dumps(trailer)))
+    write_file(path, _emlx(raw, trailer))
+
+
+def _emlx(raw: bytes, trailer: dict[str, Any]) -> bytes:
+    return b"%-10d\n%b%b" % (len(raw), raw, plistlib.dumps(trailer))
 
 
 def update_trailer(path: str, changes: dict[str, Any]) -> None:
     with open(path, "rb") as file:
         raw = file.read(int(file.readline()))
         trailer = plistlib.loads(file.read())
-    write_emlx(path, raw, trailer | changes)
+    replace_file(path, _emlx(raw, trailer | changes))
 
 
 def write_attachments(data_folder: str, rowid: int, message: Message) -> None:

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
+from apple_mail_bridge.simulator import dictionary
+from apple_mail_bridge.simulator.dialog import display_dialog
 from apple_mail_bridge.simulator.events import Session
 from apple_mail_bridge.simulator.faults import EventError, NotModelled, wording
 
@@ -44,7 +46,12 @@ def run_script(
     context.add_callable("host", host)
     # One function holds the runtime, so that none of its names becomes a global.
     start = context.eval(f'(function (job) {{ "use strict";\n{_runtime()}\nreturn main(); }})')
-    job = {"source": source, "argv": argv, "displayFormat": session.switches.display_string}
+    job = {
+        "source": source,
+        "argv": argv,
+        "classes": list(dictionary.CLASSES),
+        "displayFormat": session.switches.display_string,
+    }
     return Outcome(**json.loads(start(context.parse_json(json.dumps(job)))))
 
 
@@ -67,6 +74,7 @@ def _services(session: Session) -> dict[str, Callable[..., Any]]:
     return {
         "send": session.send,
         "running": lambda: session.running,
+        "displayDialog": lambda text, named: display_dialog(session, text, named),
         "now": session.clock.now,
         "delay": session.clock.sleep,
         "getenv": os.environ.get,

@@ -1,5 +1,8 @@
 """The ways in which an Apple Event fails."""
 
+BAD_PARAMETER = -50
+USER_CANCELLED = -128
+CONNECTION_INVALID = -609
 CANNOT_CONVERT = -1700
 NOT_UNDERSTOOD = -1708
 TIMED_OUT = -1712
@@ -9,11 +12,15 @@ NOT_PERMITTED = -1743
 SCRIPT_ERROR = -2700
 HANDLER_FAILED = -10000
 CANNOT_SET = -10006
+CANNOT_MAKE = -10024
 
 # The German is ours: what matters is that it differs, so that nothing classifies by text.
 _WORDING = {
     -600: ("Application isn't running.", "Das Programm läuft nicht."),
-    -609: ("Connection is invalid.", "Die Verbindung ist ungültig."),
+    BAD_PARAMETER: ("Parameter error.", "Parameterfehler."),
+    USER_CANCELLED: ("User canceled.", "Von Benutzer:in abgebrochen."),
+    CANNOT_MAKE: ("Can't make or move that element.", "Das Element passt nicht dorthin."),
+    CONNECTION_INVALID: ("Connection is invalid.", "Die Verbindung ist ungültig."),
     CANNOT_CONVERT: ("Can't convert types.", "Typen können nicht konvertiert werden."),
     NOT_UNDERSTOOD: ("Message not understood.", "Die Nachricht wurde nicht verstanden."),
     TIMED_OUT: ("AppleEvent timed out.", "Zeitüberschreitung beim AppleEvent."),
@@ -32,6 +39,10 @@ class EventError(Exception):
     def __init__(self, number: int) -> None:
         super().__init__(number)
         self.number = number
+
+
+class Crash(Exception):
+    """Mail dies during this event."""
 
 
 class NotModelled(Exception):

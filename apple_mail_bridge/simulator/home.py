@@ -1,207 +1,26 @@
-"""Writes a home folder that holds a Mail store, for the demo, the tests and the benchmarks."""
+"""A home folder with a Mail store and a simulated Mail, for the demo, tests and benchmarks."""
 
 import json
-import os
-import plistlib
-import sqlite3
-import time
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from datetime import datetime
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple
 
-from apple_mail_bridge.message.reader import Message
-from apple_mail_bridge.simulator import files
+from apple_mail_bridge.simulator import dictionary, files
+from apple_mail_bridge.simulator.live.process import MailProcess
+from apple_mail_bridge.simulator.live.state import Outgoing, new_condition, new_rule
 from apple_mail_bridge.simulator.switches import Switches
-from apple_mail_bridge.simulator.writer import account_rows, database, mailbox_rows, message_rows
-from apple_mail_bridge.simulator.writer.message_files import MessageFiles, Storage
-from apple_mail_bridge.store import layout
-from apple_mail_bridge.store.accounts import read_accounts
-from apple_mail_bridge.store.mailboxes import Mailbox, read_mailboxes
-
-_ROLE_FLAGS = {"drafts": layout.DRAFT, "junk": layout.JUNK}
+from apple_mail_bridge.simulator.writer.store_writer import StoreWriter
 
 
-class MailHome:
-    """An account is named by its id, a mailbox by its path and a message by its rowid."""
+class Delivery(NamedTuple):
+    raw: bytes
+    recipients: list[str]
+    """The envelope's addresses, Bcc included."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        store = layout.find_store(path)
-        if store is None:
-            raise FileNotFoundError(f"{path} holds no Mail store")
-        self.path = Path(store.home)
-        self.store = store
-        self._db: sqlite3.Connection | None = None
-        self._mailboxes: dict[int, Mailbox] = {}
-        self._touched: set[int] = set()
 
-    @classmethod
-    def create(cls, path: str | os.PathLike[str]) -> "MailHome":
-        store = layout.Store(str(path), f"{path}/Library/Mail/V10", account_rows.new_uuid())
-        database.create(Path(store.index_path), "envelope_index.sql")
-        database.create(Path(store.accounts_path), "accounts.sql")
-        persistence = {
-            "LastUsedVersionDirectoryName": "V10",
-            "VersionDirectoryIdentifiers": {"V10": store.uuid},
-        }
-        Path(store.root).with_name("PersistenceInfo.plist").write_bytes(plistlib.dumps(persistence))
-        home = cls(path)
-        properties = {"version": 4, "minor_version": 84003, "UUID": account_rows.new_uuid()}
-        with home.batch() as db:
-            for key, value in properties.items():
-                database.insert(db, "properties", key=key, value=value)
-        return home
-
-    @contextmanager
-    def batch(self) -> Iterator[sqlite3.Connection]:
-        """One transaction on the Envelope Index, which it yields, for all the changes inside."""
-        if self._db is not None:
-            yield self._db
-            return
-        with closing(database.connect(self.store.index_path)) as db, db:
-            db.execute("BEGIN IMMEDIATE")
-            self._db = db
-            try:
-                self._load_mailboxes(db)
-                yield db
-                for rowid in self._touched:
-                    mailbox_rows.recount(db, rowid)
-            finally:
-                self._db = None
-                self._touched.clear()
-
-    def add_account(
-        self,
-        name: str,
-        addresses: str | Sequence[str] = (),
-        kind: str = "imap",
-        mailboxes: Mapping[str, str | None] | None = None,
-        enabled: bool = True,
-        full_name: str = "Sam Rivera",
-        account_id: str | None = None,
-    ) -> str:
-        """`mailboxes` maps paths to roles. A Gmail account always gets an All Mail."""
-        if kind not in mailbox_rows.SCHEMES:
-            raise ValueError(f"unknown kind of account: {kind}")
-        account = account_id or account_rows.new_uuid()
-        os.mkdir(f"{self.store.root}/{account}")
-        if kind != "local":
-            account_rows.add_account(
-                self.store.accounts_path,
-                account,
-                name=name,
-                kind=kind,
-                addresses=[addresses] if isinstance(addresses, str) else addresses,
-                full_name=full_name,
-                enabled=enabled,
-            )
-        roles = dict(mailbox_rows.usual_mailboxes(kind) if mailboxes is None else mailboxes)
-        if kind == "gmail" and "archive" not in roles.values():
-            roles[mailbox_rows.ALL_MAIL] = "archive"
-        with self.batch():
-            # All Mail comes first, because its labels point at it.
-            for path in sorted(roles, key=lambda path: roles[path] != "archive"):
-                self.add_mailbox(account, path, roles[path])
-        return account
-
-    def add_mailbox(self, account: str, path: str, role: str | None = None) -> None:
-        """Parents are not added: on a Mac they need not be listed either."""
-        if not os.path.isdir(f"{self.store.root}/{account}"):
-            raise KeyError(f"no account has the id {account}")
-        known = read_accounts(self.store, [account])
-        kind = known[account].kind if known else "local"
-        with self.batch() as db:
-            source = None
-            if kind == "gmail" and role not in mailbox_rows.GMAIL_STORING_ROLES:
-                boxes = self._mailboxes.values()
-                source = next(
-                    box.rowid for box in boxes if (box.account_id, box.role) == (account, "archive")
-                )
-            mailbox_rows.add_mailbox(self.store, db, account, kind, path, role, source)
-            self._load_mailboxes(db)
-
-    def add_message(
-        self,
-        account: str,
-        mailbox: str,
-        raw: bytes,
-        *,
-        received: datetime | None = None,
-        read: bool = True,
-        flag: int | None = None,
-        answered: bool = False,
-        labels: Sequence[str] = (),
-        storage: Storage = "full",
-        category: str | int | None = None,
-    ) -> int:
-        """`received` defaults to the Date header, else now. `flag` is a colour, 0 to 6.
-
-        Whatever `storage` keeps off the disk stays on the simulated server.
-        """
-        if storage not in get_args(Storage):
-            raise ValueError(f"unknown storage: {storage}")
-        if isinstance(category, str):
-            category = message_rows.CATEGORIES.index(category)
-        message = Message(raw)
-        received = received or message.headers.date
-        with self.batch() as db:
-            shown = self._named(account, mailbox)
-            stored = self._mailboxes[shown.source or shown.rowid]
-            flags = layout.ANSWERED * answered | _ROLE_FLAGS.get(stored.role or "", 0)
-            rowid = message_rows.add_message(
-                db,
-                message,
-                mailbox=stored.rowid,
-                received=int(received.timestamp() if received else time.time()),
-                flags=message_rows.with_flag(message_rows.with_read(flags, read), flag),
-                category=category,
-            )
-            self._label(db, rowid, stored, [shown, *(self._named(account, x) for x in labels)])
-            self._files(db, rowid).write(message, storage, self._trailer(db, rowid))
-        return rowid
-
-    def set_flags(self, rowid: int, *, read: bool | None = None, flag: int | None = None) -> None:
-        """None leaves a flag as it is; `flag=-1` unflags."""
-        with self.batch() as db:
-            on_disk = self._files(db, rowid)
-            flags = self._trailer(db, rowid)["flags"]
-            flags = flags if read is None else message_rows.with_read(flags, read)
-            flags = flags if flag is None else message_rows.with_flag(flags, flag)
-            message_rows.set_flags(db, rowid, flags)
-            on_disk.set_flags(flags)
-
-    def move(self, rowid: int, mailbox: str, account: str | None = None) -> int:
-        """The message gets a new rowid, and on Gmail loses its other labels."""
-        with self.batch() as db:
-            old_files = self._files(db, rowid)
-            shown = self._named(account or self._stored_in(db, rowid).account_id, mailbox)
-            stored = self._mailboxes[shown.source or shown.rowid]
-            new = message_rows.renumber(db, rowid, stored.rowid)
-            self._label(db, new, stored, [shown])
-            old_files.move_to(self._files(db, new))
-        return new
-
-    def delete(self, rowid: int) -> None:
-        """Remove a message for good."""
-        with self.batch() as db:
-            self._files(db, rowid).remove()
-            message_rows.delete(db, rowid)
-
-    def download(self, rowid: int) -> None:
-        """Replace a message's files with the whole of it from the simulated server."""
-        with self.batch() as db:
-            on_disk = self._files(db, rowid)
-            if os.path.exists(on_disk.server_copy):
-                message = Message(Path(on_disk.server_copy).read_bytes())
-                on_disk.remove()
-                on_disk.write(message, "full", self._trailer(db, rowid))
-
-    def data_folder(self, rowid: int) -> str:
-        """The folder from which `store.layout` derives the paths of a message's files."""
-        with self.batch() as db:
-            return self._files(db, rowid).data_folder
+class MailHome(StoreWriter):
+    """Writes the store, and controls and observes the Mail that runs on it."""
 
     def set_switches(self, **changes: Any) -> None:
         """Change these fields of `Switches` and keep the rest."""
@@ -211,50 +30,89 @@ class MailHome:
         staged = path.with_suffix(".new")
         staged.write_text(json.dumps(values), encoding="ascii")
         staged.replace(path)
+        if changes.keys() & {"fault_in_run", "fault_seed"}:  # Both count runs from now.
+            with self._mail() as mail:
+                mail.edit().runs = 0
 
     def runs(self) -> list[dict[str, Any]]:
         """What each finished run of the simulator logged, oldest first."""
-        path = self.path / files.RUNS
-        lines = path.read_bytes().splitlines() if path.exists() else []
-        return [json.loads(line) for line in lines]
+        return self._log(files.RUNS)
 
     def hanging_pid(self) -> int | None:
         """The process id of the last run that began its `hang_seconds`."""
         path = self.path / files.HANGING_PID
         return int(path.read_bytes()) if path.exists() else None
 
-    def _load_mailboxes(self, db: sqlite3.Connection) -> None:
-        self._mailboxes = {box.rowid: box for box in read_mailboxes(self.store, db, {})}
+    def dialogs(self) -> list[dict[str, Any]]:
+        """Each dialog shown: `text`, `title`, `buttons`, `default_button` and more."""
+        return self._log(files.DIALOGS)
 
-    def _named(self, account: str, path: str) -> Mailbox:
-        path = unicodedata.normalize("NFC", path)
-        for mailbox in self._mailboxes.values():
-            if mailbox.account_id == account and mailbox.path == path:
-                return mailbox
-        raise KeyError(f"account {account} has no mailbox {path}")
+    def faults(self) -> list[dict[str, Any]]:
+        """Each injected fault: its `kind`, and the `event` and `term` that it hit."""
+        return self._log(files.FAULTS)
 
-    def _label(
-        self, db: sqlite3.Connection, rowid: int, stored: Mailbox, shown: list[Mailbox]
+    def advance(self, seconds: float) -> None:
+        """Let virtual time pass, and whatever falls due in it happen."""
+        with self._mail() as mail:
+            mail.pass_time(mail.time_after_idling() + seconds)
+            mail.edit()
+
+    def relaunch(self) -> None:
+        """Force Mail to quit if it runs, and start it. Outgoing messages are lost."""
+        with self._mail() as mail:
+            mail.stop()
+            mail.edit().stopped = False
+        self.set_switches(running=True)
+
+    def delivered(self) -> list[Delivery]:
+        """What really left the Mac, once for each delivery, oldest first."""
+        with self._mail() as mail:
+            return [
+                Delivery(Path(files.blob(str(self.path), blob)).read_bytes(), recipients)
+                for blob, recipients in mail.state.delivered
+            ]
+
+    def outgoing(self) -> list[Outgoing]:
+        """The outgoing messages that Mail holds, ghosts included."""
+        with self._mail() as mail:
+            return mail.state.outgoing
+
+    def add_signature(self, name: str, content: str, account: str | None = None) -> None:
+        """With `account`, Mail puts it under that account's messages."""
+        with self._mail() as mail:
+            mail.edit().signatures[name] = content
+            if account:
+                mail.edit().account_signatures[account] = name
+
+    def add_rule(
+        self, name: str, conditions: Sequence[Mapping[str, str]] = (), **properties: object
     ) -> None:
-        for label in set(shown) - {stored}:
-            if label.source != stored.rowid:
-                raise ValueError(f"{label.path} is not a Gmail label for mail in {stored.path}")
-            database.insert(db, "labels", message_id=rowid, mailbox_id=label.rowid)
+        """Keys are scripting terms. `moveMessage` and `copyMessage` are (account, path)."""
+        unknown = properties.keys() - dictionary.terms("Rule").writable
+        for condition in conditions:
+            unknown |= condition.keys() - dictionary.terms("RuleCondition").writable
+        if unknown:
+            raise ValueError(f"not a term of a rule: {', '.join(sorted(unknown))}")
+        implied = {
+            "enabled": True,
+            "shouldMoveMessage": "moveMessage" in properties,
+            "shouldCopyMessage": "copyMessage" in properties,
+            "ruleConditions": [new_condition() | dict(condition) for condition in conditions],
+        }
+        with self._mail() as mail:
+            mail.edit().rules.append(new_rule() | implied | properties | {"name": name})
 
-    def _stored_in(self, db: sqlite3.Connection, rowid: int) -> Mailbox:
-        row = db.execute("SELECT mailbox FROM messages WHERE ROWID = ?", (rowid,)).fetchone()
-        if row is None:
-            raise KeyError(f"no message has the rowid {rowid}")
-        return self._mailboxes[row[0]]
+    def rules(self) -> list[dict[str, Any]]:
+        """Each rule by its scripting terms, with its `ruleConditions`."""
+        with self._mail() as mail:
+            return mail.state.rules
 
-    def _files(self, db: sqlite3.Connection, rowid: int) -> MessageFiles:
-        """Every change passes through here, so this also notes which counts may have changed."""
-        stored = self._stored_in(db, rowid)
-        labels = db.execute("SELECT mailbox_id FROM labels WHERE message_id = ?", (rowid,))
-        self._touched |= {stored.rowid, *(label for (label,) in labels)}
-        return MessageFiles(self.store, stored, rowid)
+    @contextmanager
+    def _mail(self) -> Iterator[MailProcess]:
+        with closing(MailProcess(str(self.path))) as mail, mail.turn():
+            yield mail
 
-    def _trailer(self, db: sqlite3.Connection, rowid: int) -> dict[str, int]:
-        query = "SELECT flags, date_received, conversation_id, 0 FROM messages WHERE ROWID = ?"
-        keys = ("flags", "date-received", "conversation-id", "date-last-viewed")
-        return dict(zip(keys, db.execute(query, (rowid,)).fetchone(), strict=True))
+    def _log(self, name: str) -> list[dict[str, Any]]:
+        path = self.path / name
+        lines = path.read_bytes().splitlines() if path.exists() else []
+        return [json.loads(line) for line in lines]

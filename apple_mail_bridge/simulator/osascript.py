@@ -1,6 +1,5 @@
 """The command line of `osascript`: its arguments, output and exit codes."""
 
-import json
 import os
 import sys
 import time
@@ -38,6 +37,7 @@ def main(arguments: list[str]) -> int:
         write(2, f"simulator: {error}\n")
         return SIMULATOR_FAILED
     outcome = run_script(source, argv, session, lambda error: _abort(session, error))
+    session.finish()
     _log(session)
     if outcome.error is not None:
         place = f"{file}: " if file not in (None, "-") else ""
@@ -77,12 +77,11 @@ def _log(session: Session) -> None:
         "seconds": round(session.clock.elapsed, 4),
         "pid": os.getpid(),
         "opened": session.opened,
-        "launched": session.running and not session.switches.running,
+        "launched": session.launched,
         "started": session.clock.started,
         "ended": time.time(),
     }
-    with open(f"{session.home}/{files.RUNS}", "a", encoding="ascii") as log:
-        log.write(json.dumps(run) + "\n")
+    files.append_line(f"{session.home}/{files.RUNS}", run)
 
 
 def _abort(session: Session, error: Exception) -> NoReturn:

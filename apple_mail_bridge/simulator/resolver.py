@@ -152,8 +152,10 @@ class Resolver:
 
     def _deliver_new_mail(self, mailbox: Mailbox) -> None:
         from apple_mail_bridge.simulator.compose import compose
-        from apple_mail_bridge.simulator.home import MailHome
+        from apple_mail_bridge.simulator.writer.store_writer import StoreWriter
 
         if row := next((box.row for box in mailbox.parts() if box.row), None):
             raw = compose(sender="Newcomer <newcomer@arrival.example>", subject="Just arrived")
-            MailHome(self._mail.store.home).add_message(row.account_id, row.path, raw, read=False)
+            StoreWriter(self._mail.store.home).add_message(
+                row.account_id, row.path, raw, read=False
+            )

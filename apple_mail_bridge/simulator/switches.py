@@ -6,6 +6,17 @@ from typing import Any, Literal, get_args, get_origin
 
 from apple_mail_bridge.simulator import files
 
+FaultKind = Literal[
+    "error",
+    "timeout_before",
+    "timeout_after",
+    "kill_before",
+    "kill_after",
+    "crash_before",
+    "crash_after",
+]
+"""`error` raises `fault_number`. The others strike before or after the event takes effect."""
+
 
 @dataclass(frozen=True)
 class Switches:
@@ -36,6 +47,37 @@ class Switches:
     missing_body: Literal["empty", "error"] = "empty"
     """Whether a message that cannot be fetched reads as empty or raises -10000."""
 
+    # The same, for writes.
+
+    gmail_moves: Literal["hold", "ignored", "revert"] = "hold"
+    """What becomes of a move, within its account, of mail that All Mail stores."""
+    junk_moves: bool = False
+    """Setting `junkMailStatus` also moves the message to Junk, or out of it (unknown)."""
+    delete_effect: Literal["trash", "unlabel", "crash"] = "trash"
+    """`delete` moves to Trash; or through a Gmail label only removes that; or crashes Mail."""
+    message_lists: bool = True
+    """`move`, `duplicate` and `delete` take an array of messages (unknown). Otherwise -1700."""
+    exchange_new_folders: Literal["bounce", "hold"] = "bounce"
+    """Whether Exchange undoes moves into a folder that a script made (one source)."""
+    reply_sender: Literal["original", "default"] = "original"
+    """Whether a reply or forward starts from the original's account or the default one."""
+    content_assignment: Literal["works", "raises"] = "works"
+    content_after_save: Literal["empty", "kept"] = "empty"
+    """What an outgoing message's `content()` reads once it has been saved."""
+    html_content: Literal["works", "ignored", "empty_when_sent"] = "works"
+    send_effect: Literal["delivers", "nothing"] = "delivers"
+    """`send` returns true either way, as it did with a Mail extension installed."""
+    rule_conditions: Literal["works", "raises", "ignored"] = "works"
+    """What pushing a condition onto a rule does (untested from JXA)."""
+    move_seconds: float = 2.0
+    """How long after its event a move lands. On Exchange it is at least 3 s."""
+    save_seconds: float = 1.0
+    attachment_seconds: float = 0.4
+    """Attached files load one after another, each taking this long."""
+    autosave_seconds: float = 30.0
+    sent_seconds: float = 1.0
+    """How long after `send` the copy appears in Sent."""
+
     # The state of the Mac.
 
     running: bool = True
@@ -46,6 +88,10 @@ class Switches:
     """The ids of the selected messages."""
     slowdown: float = 1.0
     """Multiplies the cost of every event."""
+    default_sender: str = ""
+    """The address that Mail falls back on; if empty, the first enabled account's first."""
+    dialog_answer: str = ""
+    """The label of the button that the person presses; if empty, nobody answers."""
 
     # Faults.
 
@@ -61,8 +107,17 @@ class Switches:
     """Terms such as `Message.mailbox` that raise `failure_number` however they are read."""
     failure_number: int = -10000
     fault_at_event: int = 0
-    """This event of each run, counted from 1, raises `fault_number`."""
+    """This event of each run, counted from 1, meets a fault of `fault_kind`."""
     fault_number: int = -1712
+    fault_kind: FaultKind = "error"
+    fault_on: str = ""
+    """Only events with this command or property, such as `send`, count or meet faults."""
+    fault_in_run: int = 0
+    """Only this run meets faults, counting from 1 those that send events after it is set."""
+    fault_probability: float = 0.0
+    """The chance that an event meets one of `fault_kinds`, repeatably for a `fault_seed`."""
+    fault_seed: int = 0
+    fault_kinds: list[FaultKind] = field(default_factory=lambda: list(get_args(FaultKind)[1:]))
     new_mail_after_column: int = 0
     """After this bulk column of each run, counted from 1, a message arrives in that mailbox."""
 
@@ -114,3 +169,27 @@ OTHER_SIDE: dict[str, object] = {
     "missing_body": "error",
 }
 """The other value of each disputed or unknown behaviour, for tests to run both ways."""
+
+WRITE_OTHER_SIDE: list[dict[str, Any]] = [
+    {"gmail_moves": "ignored"},
+    {"gmail_moves": "revert"},
+    {"junk_moves": True},
+    {"delete_effect": "unlabel"},
+    {"delete_effect": "crash"},
+    {"message_lists": False},
+    {"exchange_new_folders": "hold"},
+    {"reply_sender": "default"},
+    {"content_assignment": "raises"},
+    {"content_after_save": "kept"},
+    {"html_content": "ignored"},
+    {"html_content": "empty_when_sent"},
+    {"send_effect": "nothing"},
+    {"rule_conditions": "raises"},
+    {"rule_conditions": "ignored"},
+    {"move_seconds": 8.6},
+    {"save_seconds": 5.0},
+    {"attachment_seconds": 1.5},
+    {"autosave_seconds": 4.0},
+    {"sent_seconds": 60.0},
+]
+"""Each other side of a disputed or unknown write behaviour, as arguments for `set_switches`."""

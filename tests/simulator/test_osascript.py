@@ -67,9 +67,9 @@ def test_there_are_no_extra_globals(osascript):
 @pytest.mark.parametrize(
     "write",
     [
-        "Mail.inbox.messages[0].readStatus = true",
-        "Mail.move(Mail.inbox.messages[0], {to: Mail.trashMailbox})",
-        "Mail.OutgoingMessage({subject: 'x'})",
+        "Mail.inbox.messages[0].deletedStatus = true",
+        "Mail.redirect(Mail.inbox.messages[0])",
+        "Mail.accounts[0].enabled = false",
         "Application.currentApplication().doShellScript('true')",
     ],
 )

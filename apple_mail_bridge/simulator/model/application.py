@@ -5,6 +5,7 @@ from functools import cached_property
 
 from apple_mail_bridge.simulator import files
 from apple_mail_bridge.simulator.costs import Clock
+from apple_mail_bridge.simulator.live.process import MailProcess
 from apple_mail_bridge.simulator.model.account import Account
 from apple_mail_bridge.simulator.model.mailbox import Mailbox, MailboxTree, SpecialMailbox
 from apple_mail_bridge.simulator.model.message import Message
@@ -33,11 +34,26 @@ _VERSION = "16.0"
 class Application(Item):
     class_name = "Application"
 
-    def __init__(self, store: Store, switches: Switches, clock: Clock) -> None:
+    def __init__(
+        self, store: Store, switches: Switches, clock: Clock, process: MailProcess
+    ) -> None:
         self.store, self.switches, self.clock = store, switches, clock
         self.frontmost = False
-        index = store.open_index()
-        self.table = MessageTable(index, newest_first=switches.newest_first)
+        self.process = process
+        self.attached_here: set[int] = set()
+        """The outgoing messages to which this script has attached files."""
+        self._index = store.open_index()
+        self.table = MessageTable(self._index, newest_first=switches.newest_first)
+        self._load_mailboxes()
+
+    def notice_new_mailboxes(self) -> None:
+        if self._mailbox_changes != self.process.state.mailbox_changes:
+            self.__dict__.pop("special", None)
+            self._load_mailboxes()
+
+    def _load_mailboxes(self) -> None:
+        store, index = self.store, self._index
+        self._mailbox_changes = self.process.state.mailbox_changes
         found = read_accounts(store, dict.fromkeys([*account_ids(index), *list_folder(store.root)]))
         roles = self._server_roles()
         rows = [
@@ -78,6 +94,10 @@ class Application(Item):
         found = (Message.find(self, rowid) for rowid in self.switches.selection)
         return [message for message in found if message]
 
+    def signature(self, name: str) -> Item:
+        values: dict[str, object] = {"name": name, "content": self.process.state.signatures[name]}
+        return Record("Signature", self, (("term", "signatures"), ("name", name)), values)
+
     def chain(self) -> Chain:
         return ()
 
@@ -109,6 +129,17 @@ class Application(Item):
                 return self.local.all()
             case "messageViewers":
                 return Elements("MessageViewer", [MessageViewer(self)])
+            case "outgoingMessages":  # Loaded late, like the rules: most runs only read mail.
+                from apple_mail_bridge.simulator.model.outgoing import OutgoingList
+
+                return OutgoingList(self)
+            case "rules":
+                from apple_mail_bridge.simulator.model.rule import RuleList
+
+                return RuleList(self)
+            case "signatures":
+                names = self.process.state.signatures
+                return Elements("Signature", [self.signature(name) for name in names])
             case "windows":
                 return Elements("Window", [MessageViewer(self).window()])
         return super().elements(term)

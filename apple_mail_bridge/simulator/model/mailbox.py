@@ -2,9 +2,9 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from apple_mail_bridge.simulator.faults import NO_SUCH_OBJECT, EventError
+from apple_mail_bridge.simulator.faults import HANDLER_FAILED, NO_SUCH_OBJECT, EventError
 from apple_mail_bridge.simulator.model.message_list import MessageList
 from apple_mail_bridge.simulator.model.objects import Chain, Elements, Item
 from apple_mail_bridge.store import mailboxes
@@ -71,6 +71,11 @@ class Mailbox(Item):
             return MessageList(self)
         return MailboxList([box for box in self.children if not box.hidden], self.children)
 
+    def assign(self, term: str, value: Any) -> None:
+        from apple_mail_bridge.simulator.commands import mailboxes
+
+        mailboxes.rename(self, value)
+
 
 class SpecialMailbox(Mailbox):
     """`Mail.inbox` and its kin, whose children are each account's mailbox of that role."""
@@ -95,7 +100,7 @@ class MailboxTree:
     def __init__(
         self, mail: "Application", account: "Account | None", rows: list[mailboxes.Mailbox]
     ) -> None:
-        self.mail, self._account = mail, account
+        self.mail, self.account = mail, account
         self.by_path: dict[str, Mailbox] = {}
         for row in rows:
             box = self.ensure(*row.segments, listed=True)
@@ -105,7 +110,7 @@ class MailboxTree:
         """The mailbox at this path. A parent with no row exists but is not listed (measured)."""
         path = "/".join(segments)
         if path not in self.by_path:
-            box = self.by_path[path] = Mailbox(self.mail, self._account, segments[-1])
+            box = self.by_path[path] = Mailbox(self.mail, self.account, segments[-1])
             box.path = path
             box.hidden = self.mail.switches.hide_gmail_folders and segments[0] in _GMAIL_PARENTS
             if len(segments) > 1:
@@ -129,6 +134,9 @@ class MailboxList(Elements):
     def by_name(self, wanted: str) -> Item:
         return _named(wanted, {box.name: box for box in self._nameable})
 
+    def add(self, properties: dict[str, Any]) -> Chain:
+        raise EventError(HANDLER_FAILED)  # Creating at a parent fails (measured on IMAP).
+
 
 class FlatMailboxList(Elements):
     """Lists every depth, with the inbox not first; a nested leaf name finds nothing (measured)."""
@@ -149,6 +157,11 @@ class FlatMailboxList(Elements):
 
     def by_reference(self, key: str) -> Item:
         return self._tree.by_path.get(unicodedata.normalize("NFC", key)) or self.by_name(key)
+
+    def add(self, properties: dict[str, Any]) -> Chain:
+        from apple_mail_bridge.simulator.commands import mailboxes
+
+        return mailboxes.create(self._tree, properties.get("name", ""))
 
 
 def _named(wanted: str, boxes: dict[str, Mailbox]) -> Mailbox:

@@ -1,8 +1,9 @@
 """One message, and the mailbox through which a script reached it."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from apple_mail_bridge.simulator.faults import NO_SUCH_OBJECT, EventError
+from apple_mail_bridge.simulator import costs
+from apple_mail_bridge.simulator.faults import HANDLER_FAILED, NO_SUCH_OBJECT, EventError
 from apple_mail_bridge.simulator.model.objects import Chain, Elements, Item, records
 
 if TYPE_CHECKING:
@@ -42,26 +43,43 @@ class Message(Item):
         holders = {self.mail.table.stored_in(self.rowid), *self.mail.table.labels(self.rowid)}
         return next((box for box in mailbox.parts() if box.row and box.row.rowid in holders), None)
 
+    def holder(self) -> "Mailbox":
+        """The mailbox acted through. Filing is refused if it lacks the message (measured)."""
+        if holder := self.shown_in(self._through):
+            return holder
+        raise EventError(NO_SUCH_OBJECT)
+
+    def is_draft_younger_than(self, seconds: float) -> bool:
+        state = self.mail.process.state
+        return state.now - state.drafts_saved_at.get(str(self.rowid), -seconds - 1) < seconds
+
+    def assign(self, term: str, value: Any) -> None:
+        from apple_mail_bridge.simulator.commands import filing
+
+        filing.assign(self, term, value)
+
     def chain(self) -> Chain:
         return (*self._through.chain(), ("term", "messages"), ("id", self.rowid))
 
     def value(self, term: str) -> object:
         if term in self.mail.table.columns:
             return self.mail.table.value(term, self.rowid)
+        if term == "source" and self.is_draft_younger_than(costs.NEW_DRAFT_LACKS_SOURCE):
+            raise EventError(HANDLER_FAILED)  # Measured.
         if term != "mailbox":
-            return self._file().value(term)
+            return self.file().value(term)
         by_label = self.mail.switches.gmail_message_mailbox == "label"
         return (by_label and self.shown_in(self._through)) or self.stored_in()
 
     def elements(self, term: str) -> Elements:
         if term == "headers":
-            return records("Header", self, term, self._file().headers())
+            return records("Header", self, term, self.file().headers())
         if term == "mailAttachments":
-            return records("MailAttachment", self, term, self._file().attachments())
+            return records("MailAttachment", self, term, self.file().attachments())
         class_name, kinds = _RECIPIENTS[term]
         return records(class_name, self, term, self.mail.table.recipients(self.rowid, kinds))
 
-    def _file(self) -> "MessageFile":
+    def file(self) -> "MessageFile":
         # The MIME reader is slow to load, and most runs open no message.
         from apple_mail_bridge.simulator.model.message_file import MessageFile
 

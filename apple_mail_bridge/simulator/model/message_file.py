@@ -9,11 +9,14 @@ from apple_mail_bridge.message.reader import Message
 from apple_mail_bridge.simulator import costs, files
 from apple_mail_bridge.simulator.emlx_files import reattach
 from apple_mail_bridge.simulator.faults import HANDLER_FAILED, EventError
+from apple_mail_bridge.simulator.live.wrapper import WRAPPER_CLASS, text_without_wrapper
 from apple_mail_bridge.simulator.model.objects import Text
 from apple_mail_bridge.store.layout import find_emlx
 
 if TYPE_CHECKING:
     from apple_mail_bridge.simulator.model.application import Application
+
+_WRAPPER_WITHIN = 1 << 18
 
 
 class MessageFile:
@@ -50,6 +53,10 @@ class MessageFile:
             return headers.message_id.strip("<>")
         return headers.text("reply-to") or headers.text("from")
 
+    def whole(self) -> Message:
+        """The message with all that can be had of it, fetched if need be."""
+        return Message(self._source())
+
     def _source(self) -> bytes:
         raw, whole = reattach(self._local) if self._local else (b"", False)
         # Asking for the source makes Mail fetch what it lacks (one source).
@@ -63,6 +70,8 @@ class MessageFile:
             body = self._fetched.body()
         if body is None or (body.missing and not body.text):
             return self._nothing()
+        if self._local and WRAPPER_CLASS.encode() in self._local.raw_range(0, _WRAPPER_WITHIN):
+            return text_without_wrapper(self._local.raw) or body.text
         return body.text
 
     def _nothing(self) -> str:

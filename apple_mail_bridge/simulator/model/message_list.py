@@ -58,6 +58,8 @@ class MessageList(Elements):
         return self.subset(positions)
 
     def by_id(self, wanted: object) -> Item:
+        if type(wanted) is float:  # Mail rounds a fraction to a neighbour's id (one source).
+            wanted = round(wanted)
         if type(wanted) is not int or not 0 < wanted < 2**63:
             raise EventError(NO_SUCH_OBJECT)
         message = Message.find(self._mail, wanted, self.mailbox)

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from apple_mail_bridge.simulator import dictionary
-from apple_mail_bridge.simulator.faults import INVALID_INDEX, NO_SUCH_OBJECT, EventError
+from apple_mail_bridge.simulator.faults import (
+    CANNOT_MAKE,
+    HANDLER_FAILED,
+    INVALID_INDEX,
+    NO_SUCH_OBJECT,
+    EventError,
+    NotModelled,
+)
 
 Step = Sequence[Any]
 """One link of a specifier, such as `("term", "accounts")` or `("id", 7)`."""
@@ -39,16 +46,23 @@ class Item:
     def elements(self, term: str) -> "Elements":
         return Elements(dictionary.terms(self.class_name).elements[term], [])
 
+    def assign(self, term: str, value: Any) -> None:
+        """Set a writable property to a value of its declared type."""
+        raise NotModelled(f"setting {self.class_name}.{term}")
+
+    def delete(self) -> None:
+        raise EventError(HANDLER_FAILED)
+
 
 class Record(Item):
     """An object that is no more than its values, such as a recipient or a header."""
 
     def __init__(self, class_name: str, owner: Item, steps: Chain, values: dict[str, object]):
         self.class_name = class_name
-        self._owner, self._steps, self._values = owner, steps, values
+        self.owner, self._steps, self._values = owner, steps, values
 
     def chain(self) -> Chain:
-        return (*self._owner.chain(), *self._steps)
+        return (*self.owner.chain(), *self._steps)
 
     def value(self, term: str) -> object:
         value = self._values[term] if term in self._values else super().value(term)
@@ -113,6 +127,10 @@ class Elements:
     def by_reference(self, key: str) -> Item:
         """Find a member by the key in a specifier that Mail itself returned."""
         raise EventError(NO_SUCH_OBJECT)
+
+    def add(self, properties: dict[str, Any]) -> Chain:
+        """Make a new member, and give the specifier that will address it."""
+        raise EventError(CANNOT_MAKE)
 
     def _first_with(self, term: str, wanted: object) -> Item:
         if term in dictionary.terms(self.class_name).properties:

@@ -9,6 +9,7 @@ const SELECTORS = new Map([
   ["where", (test) => ["whose", toHost(test)]],
   ["slice", (start, stop) => ["range", toHost(start), toHost(stop)]],
 ]);
+const INSERTIONS = new Set(["push", "unshift"]);
 const INDEX = /^-?\d+$/;
 // The engine looks for these on any object, in `JSON.stringify` and `await`.
 const ENGINE_PROBES = new Set(["toJSON", "then"]);
@@ -27,7 +28,13 @@ const specifierTraps = {
     ask("send", "assign", [...steps(), ["term", String(key)]], [toHost(value)]);
     return true;
   },
-  apply: (steps, self, operands) => ask("send", "call", steps(), operands.map(toHost)),
+  apply(steps, self, operands) {
+    const reply = ask("send", "call", steps(), operands.map(toHost));
+    if (!INSERTIONS.has(steps().at(-1)?.[1]) || steps().at(-1)[0] !== "term") return reply;
+    // From here on, the variable that held the new object addresses the real one (measured).
+    chains.get(operands[0]).splice(0, 1, ...chains.get(reply.made));
+    return reply.length;
+  },
 };
 
 function specifier(steps, traps = specifierTraps) {
@@ -55,13 +62,25 @@ function openApplication(name) {
     throw numberedError("Application can't be found.", SCRIPT_ERROR);
   }
   const local = { running: () => ask("running"), id: () => "com.apple.mail" };
+  // A constructor sends no event: its object exists only here until it is pushed or made.
+  for (const name of job.classes) {
+    local[name] = (properties) => specifier([["new", name, toHost(properties ?? {})]]);
+  }
   return application(local, specifierTraps.get);
 }
 
 function currentApplication() {
-  return application({}, (steps, key) =>
+  const local = {
+    activate() {},
+    displayDialog(text, named) {
+      if (!current.includeStandardAdditions) ask("fail", NOT_UNDERSTOOD);
+      return ask("displayDialog", toHost(text), toHost(named ?? {}));
+    },
+  };
+  const current = application(local, (steps, key) =>
     typeof key === "symbol" ? undefined : () => ask("refuse", `the scripting addition ${key}`),
   );
+  return current;
 }
 
 function describeStep([form, first, second]) {

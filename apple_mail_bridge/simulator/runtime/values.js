@@ -7,6 +7,7 @@ const { parse, stringify } = JSON;
 const NativeDate = Date;
 
 const CANNOT_CONVERT = -1700;
+const NOT_UNDERSTOOD = -1708;
 const SCRIPT_ERROR = -2700;
 
 const chains = new WeakMap(); // specifier -> its steps

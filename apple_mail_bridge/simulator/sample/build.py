@@ -35,6 +35,9 @@ def build_sample(folder: Path, now: datetime) -> None:
                 home.add_mailbox(account["id"], path)
         writer = _Writer(home, sample, now)
         rowids = [writer.add(number, entry) for number, entry in enumerate(sample["mail"])]
+    for rule in sample["rules"]:
+        name, _, path = rule.pop("move_to").partition(":")
+        home.add_rule(**rule, moveMessage=(sample["accounts"][name]["id"], path))
     entries = zip(rowids, sample["mail"], strict=True)
     home.set_switches(selection=[rowid for rowid, entry in entries if entry.get("selected")])
 

@@ -13,7 +13,12 @@ from apple_mail_bridge.simulator.emlx_files import write_file
 from apple_mail_bridge.simulator.writer.account_rows import new_uuid
 from apple_mail_bridge.simulator.writer.database import insert
 from apple_mail_bridge.store.layout import Store, read_plist
-from apple_mail_bridge.store.mailboxes import ALL_MAIL_ATTRIBUTE, MAILBOX_CACHE, ROLE_ATTRIBUTES
+from apple_mail_bridge.store.mailboxes import (
+    ALL_MAIL_ATTRIBUTE,
+    MAILBOX_CACHE,
+    ROLE_ATTRIBUTES,
+    Mailbox,
+)
 
 SCHEMES = {"imap": "imap", "icloud": "imap", "gmail": "imap", "exchange": "ews", "local": "local"}
 ALL_MAIL = "[Gmail]/All Mail"
@@ -43,8 +48,7 @@ def add_mailbox(
     source: int | None,
 ) -> None:
     segments = unicodedata.normalize("NFD", path).split("/")
-    encoded = "/".join(quote(segment, safe="()") for segment in segments)
-    insert(db, "mailboxes", url=f"{SCHEMES[kind]}://{account_id}/{encoded}", source=source)
+    insert(db, "mailboxes", url=_url(SCHEMES[kind], account_id, segments), source=source)
     info = {"MailboxID": new_uuid(), "MailboxName": segments[-1]}
     write_file(f"{store.mailbox_folder(account_id, segments)}/Info.plist", _plist(info))
     if SCHEMES[kind] == "imap":
@@ -52,10 +56,26 @@ def add_mailbox(
         bit = ALL_MAIL_ATTRIBUTE if is_all_mail else ROLE_ATTRIBUTES.get(role or "", 0)
         _cache_attributes(f"{store.root}/{account_id}/{MAILBOX_CACHE}", segments, bit)
     # Mail knows roles that its files may not show, as on Exchange.
-    known = Path(store.home, files.SERVER_ROLES)
-    roles = json.loads(known.read_bytes()) if known.exists() else {}
+    roles = server_roles(store)
     roles.setdefault(account_id, {})[unicodedata.normalize("NFC", path)] = role
-    write_file(str(known), json.dumps(roles).encode())
+    files.replace_file(f"{store.home}/{files.SERVER_ROLES}", json.dumps(roles).encode())
+
+
+def server_roles(store: Store) -> dict[str, dict[str, str | None]]:
+    known = Path(store.home, files.SERVER_ROLES)
+    return dict(json.loads(known.read_bytes())) if known.exists() else {}
+
+
+def rename_mailbox(store: Store, db: sqlite3.Connection, box: Mailbox, path: str) -> None:
+    segments = unicodedata.normalize("NFD", path).split("/")
+    url = _url(box.scheme, box.account_id, segments)
+    db.execute("UPDATE mailboxes SET url = ? WHERE ROWID = ?", (url, box.rowid))
+    if box.scheme == "imap":
+        _cache_attributes(f"{store.root}/{box.account_id}/{MAILBOX_CACHE}", segments, 0)
+
+
+def _url(scheme: str, account_id: str, segments: list[str]) -> str:
+    return f"{scheme}://{account_id}/" + "/".join(quote(each, safe="()") for each in segments)
 
 
 def _cache_attributes(path: str, segments: list[str], bit: int) -> None:
@@ -66,7 +86,7 @@ def _cache_attributes(path: str, segments: list[str], bit: int) -> None:
         entry = level.setdefault(segment, blank)
         level = entry.setdefault("IMAPMailboxChildren", {})
     entry["IMAPMailboxAttributes"] |= bit
-    write_file(path, _plist(cache))
+    files.replace_file(path, _plist(cache))
 
 
 def _plist(value: Mapping[str, object]) -> bytes:

@@ -23,6 +23,8 @@ class MessageFiles:
         self._attachments = layout.attachments_folder(self.data_folder, rowid)
 
     def write(self, message: Message, storage: Storage, trailer: dict[str, Any]) -> None:
+        if os.path.exists(self._whole):  # Left by a killed writer, and maybe a link to other mail.
+            self.remove()
         if storage == "full":
             emlx_files.write_emlx(self._whole, message.raw, trailer)
             return
@@ -38,11 +40,11 @@ class MessageFiles:
         if path := layout.find_emlx(self.data_folder, self._rowid):
             emlx_files.update_trailer(path, {"flags": flags})
 
-    def move_to(self, target: "MessageFiles") -> None:
+    def link_to(self, target: "MessageFiles") -> None:
+        target.remove()  # A killed writer may have left files under that rowid.
         for old, new in zip(self._paths(), target._paths(), strict=True):
             if os.path.exists(old):
-                os.makedirs(os.path.dirname(new), exist_ok=True)
-                os.replace(old, new)
+                link_tree(old, new)
 
     def remove(self) -> None:
         for path in self._paths():
@@ -53,3 +55,15 @@ class MessageFiles:
 
     def _paths(self) -> tuple[str, ...]:
         return self._whole, self._partial, self._attachments, self.server_copy
+
+
+def link_tree(source: str, target: str) -> None:
+    """Give a file, or every file of a folder, a second name."""
+    if os.path.isdir(source):
+        for name in os.listdir(source):
+            link_tree(f"{source}/{name}", f"{target}/{name}")
+        return
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    if os.path.exists(target):
+        os.remove(target)
+    os.link(source, target)

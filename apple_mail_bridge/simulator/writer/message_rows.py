@@ -113,6 +113,21 @@ def renumber(db: sqlite3.Connection, rowid: int, mailbox: int) -> int:
     return int(new)
 
 
+def copy(db: sqlite3.Connection, rowid: int, mailbox: int) -> int:
+    """Add the same message to `mailbox`, without its labels."""
+
+    def rows(table: str, column: str) -> list[dict[str, object]]:
+        found = db.execute(f"SELECT * FROM {table} WHERE {column} = ?", (rowid,))
+        names = [described[0] for described in found.description]
+        return [dict(zip(names, row, strict=True)) | {"ROWID": None} for row in found]
+
+    new = insert(db, "messages", **rows("messages", "ROWID")[0] | {"mailbox": mailbox})
+    for table in _DEPENDENTS.keys() - {"labels"}:
+        for row in rows(table, "message"):
+            insert(db, table, **row | {"message": new})
+    return new
+
+
 def delete(db: sqlite3.Connection, rowid: int) -> None:
     for table, column in (_DEPENDENTS | {"messages": "ROWID"}).items():
         db.execute(f"DELETE FROM {table} WHERE {column} = ?", (rowid,))

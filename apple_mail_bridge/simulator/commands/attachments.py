@@ -1,0 +1,20 @@
+"""Saving a message's attachment to a file."""
+
+from apple_mail_bridge.simulator import costs
+from apple_mail_bridge.simulator.faults import HANDLER_FAILED, EventError
+from apple_mail_bridge.simulator.model.message import Message
+from apple_mail_bridge.simulator.model.objects import Record
+
+
+def save(attachment: Record, path: str) -> None:
+    message = attachment.owner
+    assert isinstance(message, Message)
+    message.mail.clock.charge(costs.single("Message", "source"))
+    data = message.file().whole().part_bytes(str(attachment.value("id")))
+    if data is None:  # It cannot be fetched (measured).
+        raise EventError(HANDLER_FAILED)
+    try:
+        with open(path, "wb") as file:
+            file.write(data)
+    except (OSError, ValueError):
+        raise EventError(HANDLER_FAILED) from None
