@@ -28,8 +28,12 @@ class MessageId(NamedTuple):
     @classmethod
     def of(cls, envelope: Envelope) -> "MessageId":
         assert envelope.message_hash is not None
-        received = (envelope.received - _EARLIEST) % (1 << _TIME_BITS) + _EARLIEST
-        return cls(envelope.number, received, envelope.message_hash % (1 << _CHECK_BITS))
+        return cls.made(envelope.number, envelope.received, envelope.message_hash)
+
+    @classmethod
+    def made(cls, number: int, received: int, message_hash: int) -> "MessageId":
+        received = (received - _EARLIEST) % (1 << _TIME_BITS) + _EARLIEST
+        return cls(number, received, message_hash % (1 << _CHECK_BITS))
 
     @classmethod
     def parse(cls, text: str) -> "MessageId":

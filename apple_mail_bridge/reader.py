@@ -114,6 +114,14 @@ class Contact:
             self.last_received = max(self.last_received, latest)
 
 
+def refuse_over(most: int, count: int) -> None:
+    if count > most:
+        raise MailError(
+            "invalid_argument",
+            f"{count:,} messages match, over the limit of {most:,}: narrow the query, as by date.",
+        )
+
+
 class Reader(Protocol):
     source: str
 
@@ -134,6 +142,14 @@ class Reader(Protocol):
     async def thread(self, message_id: MessageId) -> Thread: ...
 
     async def envelope(self, message_id: MessageId) -> Envelope: ...
+
+    async def envelopes(
+        self, ids: Sequence[MessageId]
+    ) -> tuple[list[Envelope | MailError], Catalog]:
+        """The first ones, as many as time allows, with just enough known to act on them."""
+
+    async def select(self, node: Node, most: int) -> tuple[list[Envelope], Coverage]:
+        """Likewise every match, newest first. Fails rather than leave one out."""
 
     async def survey(self, since: int, known: Collection[tuple[int, int]] = ()) -> Survey:
         """Messages at the `known` positions may be left out."""

@@ -182,7 +182,7 @@ function openGuard(policy) {
     return found;
   }
 
-  const everyMailbox = once((account) => {
+  function listMailboxes(account) {
     if (account === LOCAL) return [...localMailboxes(Mail.mailboxes(), new Map()).values()];
     if (!accountById.get(account).enabled) return [];
     const boxes = new Map();
@@ -200,8 +200,9 @@ function openGuard(policy) {
       if (!known.includes(role)) box.role = role;
     }
     return [...boxes.values()];
-  });
+  }
 
+  const everyMailbox = once(listMailboxes);
   const excludes = (account, path) => isExcluded(path, everyMailbox(account), policy.excluded);
   const mailboxes = once((account) =>
     accountById.has(account)
@@ -225,8 +226,12 @@ function openGuard(policy) {
   });
 
   // `byId` does not check the mailbox it is asked through, so ask the message where it is.
+  const accountsByHolder = new Map();
   function checked(reference, id, holder) {
-    const account = accountIdOf(holder);
+    // Mail need be asked only once about a mailbox whose reference spells out where it is.
+    const shown = Automation.getDisplayString(holder);
+    const account = accountsByHolder.get(shown) || accountIdOf(holder);
+    if (parseDisplayString(shown)?.account === account) accountsByHolder.set(shown, account);
     const path = accountById.has(account) ? pathOf(holder) : null;
     if (path === null || excludes(account, path) || hiddenIds(account).has(id)) {
       blocked = true;
@@ -277,6 +282,11 @@ function openGuard(policy) {
       Mail.activate();
     },
     excludes,
+    // The visible paths as they are now, where `mailboxes` gives them as first seen.
+    freshPaths: (account) =>
+      (accountById.has(account) ? listMailboxes(account) : [])
+        .map((box) => box.path)
+        .filter((path) => !excludes(account, path)),
     // Whether a mailbox that programs cannot see lies at or under this path.
     hidesAnyUnder: (account, path) =>
       everyMailbox(account).some(

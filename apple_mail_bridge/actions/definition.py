@@ -57,7 +57,8 @@ class Action:
     resume: Step
     # Runs before the person is asked and again before `perform`; raises if the plan is void.
     check: Callable[["Call", "Job"], Awaitable[None]] = _nothing_to_check
-    # The plan that reverses a job, for the kinds that can be undone.
+    # The plan that reverses a job, for the kinds that can be undone. Unless it is named, `undo`
+    # takes the latest job whose record has `is_reversible`.
     reverse: Callable[["Call", "Job"], Awaitable[Plan]] | None = None
     # `perform` is put off to the next commit rather than started with less time than this.
     seconds: float = 20.0

@@ -27,8 +27,12 @@ def action_of(plan: Plan) -> Action:
 
 async def submit(call: Call, plan: Plan, preview: Reply, *, hold: bool = False) -> Reply:
     """Carry out `plan` now; or, if it is to be held or needs a yes, give a preview and a token."""
-    question = _question(call, plan)
-    job = call.journal.add(plan)
+    question_for(call, plan)  # A quota refuses before anything is noted.
+    return await begin(call, call.journal.add(plan), preview, hold=hold)
+
+
+async def begin(call: Call, job: Job, preview: Reply, *, hold: bool = False) -> Reply:
+    question = question_for(call, job.plan)
     if question is None and not hold:
         with call.journal.holding(job.token):
             return await _advance(call, job)
@@ -51,13 +55,14 @@ async def commit(call: Call, token: str) -> Reply:
         return await _advance(call, job)
 
 
-async def permitted_job(call: Call, token: str) -> Job:
+async def permitted_job(call: Call, token: str, *, any_group: bool = False) -> Job:
     """A job of a forbidden account does not exist."""
     if (job := call.journal.get(token)) is None:
         raise unknown_token()
     if not await permitted(call, [job]):
         raise unknown_token(blocked=True)
-    if off := [group for group in job.plan.groups if group not in call.settings.groups]:
+    groups = job.plan.groups if any_group else call.settings.groups
+    if off := [group for group in job.plan.groups if group not in groups]:
         raise MailError(
             "unavailable", f"This action needs {GROUP_VARIABLES[off[0]]}, which is off."
         )
@@ -81,7 +86,7 @@ async def _advance(call: Call, job: Job) -> Reply:
     if job.has_lapsed:
         raise MailError("invalid_token", "This token is over five minutes old: prepare it anew.")
     await action.check(call, job)
-    if (question := _question(call, job.plan)) and job.state != "confirmed":
+    if (question := question_for(call, job.plan)) and job.state != "confirmed":
         answer = await ask(call, job.token, question)
         if answer is None:
             return _told(call, job, {"status": "not_done", "note": _UNANSWERED})
@@ -98,7 +103,7 @@ async def _advance(call: Call, job: Job) -> Reply:
     return _finish(call, job, await action.perform(call, job))
 
 
-def _question(call: Call, plan: Plan) -> str | None:
+def question_for(call: Call, plan: Plan) -> str | None:
     if plan.quota is None or not call.journal.exceeds(plan.quota):
         return plan.question
     if plan.quota.question is None:

@@ -9,7 +9,7 @@ from apple_mail_bridge.bridge.opening import opened
 from apple_mail_bridge.bridge.programs import Bridge
 from apple_mail_bridge.bridge.scan import scan
 from apple_mail_bridge.bridge.search import search
-from apple_mail_bridge.bridge.tally import tally
+from apple_mail_bridge.bridge.tally import select, tally
 from apple_mail_bridge.bridge.thread import find_thread
 from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.errors import MailError
@@ -28,6 +28,7 @@ from apple_mail_bridge.reader import (
     Thread,
 )
 
+_SUMMARY = facts.script_fields(facts.SUMMARY)
 _COUNT_SECONDS = 15.0
 _READ_SECONDS = 20.0
 _COMPLETE_SECONDS = 8.0
@@ -40,6 +41,7 @@ class BridgeReader:
 
     def __init__(self, bridge: Bridge) -> None:
         self._bridge = bridge
+        self._last_catalog = Catalog((), ())
 
     async def catalog(self) -> Catalog:
         reply = await self._bridge.run("catalog", mailboxes=True)
@@ -61,17 +63,26 @@ class BridgeReader:
             found
             if isinstance(found, MailError)
             else await opened(self._bridge, found[0], found[1].get("source"))
-            for found in await self._look_up(ids, ["source"])
+            for found in await self._look_up(ids, [*_SUMMARY, "source"])
         ]
 
     async def thread(self, message_id: MessageId) -> Thread:
         return await find_thread(self._bridge, await self.envelope(message_id))
 
     async def envelope(self, message_id: MessageId) -> Envelope:
-        (found,) = await self._look_up([message_id], [])
+        (found,) = await self._look_up([message_id], _SUMMARY)
         if isinstance(found, MailError):
             raise found
         return found[0]
+
+    async def envelopes(
+        self, ids: Sequence[MessageId]
+    ) -> tuple[list[Envelope | MailError], Catalog]:
+        results = await self._look_up(ids, ["messageId"])
+        return [r if isinstance(r, MailError) else r[0] for r in results], self._last_catalog
+
+    async def select(self, node: Node, most: int) -> tuple[list[Envelope], Coverage]:
+        return await select(self._bridge, node, most)
 
     async def survey(self, since: int, known: Collection[tuple[int, int]] = ()) -> Survey:
         return await survey.survey(self._bridge, since, known)
@@ -112,16 +123,16 @@ class BridgeReader:
             raise stale(blocked=self._bridge.blocked)
 
     async def _look_up(
-        self, ids: Sequence[MessageId], extra: list[str], *, follow: bool = True
+        self, ids: Sequence[MessageId], fields: list[str], *, follow: bool = True
     ) -> list[tuple[Envelope, dict[str, Any]] | MailError]:
-        fields = ["received", *facts.script_fields(facts.SUMMARY), *extra]
         reply = await self._bridge.run(
             "read",
-            messages=[{"id": i.number, "fields": fields} for i in ids],
+            messages=[{"id": i.number, "fields": ["received", *fields]} for i in ids],
             seconds=min(_READ_SECONDS, self._bridge.budget.left - MARGIN_SECONDS),
             mailboxes=True,
         )
-        boxes = self._bridge.catalog(reply["mailboxes"]).mailboxes
+        self._last_catalog = self._bridge.catalog(reply["mailboxes"])
+        boxes = self._last_catalog.mailboxes
         results: dict[MessageId, tuple[Envelope, dict[str, Any]] | MailError] = {}
         for asked, values in zip(ids, reply["messages"], strict=False):
             envelope = values and self._envelope(values, boxes)
@@ -129,7 +140,7 @@ class BridgeReader:
             results[asked] = (envelope, values) if is_same else stale(blocked=self._bridge.blocked)
         lost = [asked for asked, result in results.items() if isinstance(result, MailError)]
         if follow and lost and (moved := await self._follow(lost)):
-            found = await self._look_up(list(moved.values()), extra, follow=False)
+            found = await self._look_up(list(moved.values()), fields, follow=False)
             results.update(zip(moved, found, strict=False))
         return [results[asked] for asked in ids[: len(reply["messages"])]]
 

@@ -1,14 +1,15 @@
-"""Counting through the bridge: exactly, or not at all."""
+"""Counting or selecting every match through the bridge: exactly, or not at all."""
 
 from apple_mail_bridge.bridge import facts
 from apple_mail_bridge.bridge.details import complete
 from apple_mail_bridge.bridge.programs import Bridge
-from apple_mail_bridge.bridge.scan import scan
+from apple_mail_bridge.bridge.scan import Scan, scan
 from apple_mail_bridge.bridge.verdicts import RUN_MESSAGES, settle
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.grouping import tally_envelopes
+from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.terms import Node
-from apple_mail_bridge.reader import Tally
+from apple_mail_bridge.reader import Coverage, Tally, refuse_over
 
 _KEPT_FOR_LAST_MAILBOX_SECONDS = 15.0
 _TOO_SLOW = "Mail's scripting is too slow for this much mail."
@@ -16,6 +17,23 @@ _TOO_SLOW = "Mail's scripting is too slow for this much mail."
 
 async def tally(bridge: Bridge, node: Node, group_by: str | None) -> Tally:
     wanted = ["unread", "sender"] if group_by in ("sender", "domain") else ["unread"]
+    matching, found = await _every_match(bridge, node, wanted)
+    lacking = [envelope for envelope in matching if facts.lacking(envelope, wanted)]
+    await complete(bridge, lacking[:RUN_MESSAGES], wanted, bridge.budget.left)
+    if any(facts.lacking(envelope, wanted) for envelope in lacking):
+        raise _uncountable(_TOO_SLOW)
+    return tally_envelopes(matching, group_by, found.coverage)
+
+
+async def select(bridge: Bridge, node: Node, most: int) -> tuple[list[Envelope], Coverage]:
+    matching, found = await _every_match(bridge, node, [])
+    refuse_over(most, len(matching))
+    return sorted(matching, key=lambda envelope: envelope.position, reverse=True), found.coverage
+
+
+async def _every_match(
+    bridge: Bridge, node: Node, wanted: list[str]
+) -> tuple[list[Envelope], Scan]:
     seconds = bridge.budget.left - _KEPT_FOR_LAST_MAILBOX_SECONDS
     found = await scan(bridge, node, columns=wanted, seconds=seconds)
     if found.coverage.stop:
@@ -26,11 +44,7 @@ async def tally(bridge: Bridge, node: Node, group_by: str | None) -> Tally:
     if len(settled) < len(found.candidates):
         raise _uncountable(_TOO_SLOW)
     matching = [envelope for envelope in settled if found.matches(envelope)]
-    lacking = [envelope for envelope in matching if facts.lacking(envelope, wanted)]
-    await complete(bridge, lacking[:RUN_MESSAGES], wanted, bridge.budget.left)
-    if any(facts.lacking(envelope, wanted) for envelope in lacking):
-        raise _uncountable(_TOO_SLOW)
-    return tally_envelopes(matching, group_by, found.coverage)
+    return matching, found
 
 
 def _uncountable(cause: str) -> MailError:

@@ -24,6 +24,7 @@ from apple_mail_bridge.reader import (
     Survey,
     Tally,
     Thread,
+    refuse_over,
 )
 from apple_mail_bridge.store import lookup, survey
 from apple_mail_bridge.store.connection import denial
@@ -93,6 +94,21 @@ class IndexReader:
         if len(rows) >= lookup.MOST_IN_THREAD:
             stop = Stop("scan_limit", f"Only {len(rows)} messages of this thread are shown.")
         return Thread(threads.in_order(rows), stop)
+
+    async def envelopes(
+        self, ids: Sequence[MessageId]
+    ) -> tuple[list[Envelope | MailError], Catalog]:
+        rows: list[Envelope | MailError] = [lookup.find_row(self._view, i) for i in ids]
+        await self.complete([row for row in rows if isinstance(row, Row)], ("message_id",))
+        return rows, self._view.catalog
+
+    async def select(self, node: Node, most: int) -> tuple[list[Envelope], Coverage]:
+        hits = await self.search(node, "newest", most, {})
+        if hits.coverage.stop:
+            raise MailError("unavailable", hits.coverage.stop.explanation)
+        refuse_over(most, hits.total or 0)
+        await self.complete(hits.envelopes, ("message_id",))
+        return hits.envelopes, hits.coverage
 
     async def survey(self, since: int, known: Collection[tuple[int, int]] = ()) -> Survey:
         return survey.survey(self._view, since)

@@ -57,6 +57,8 @@ def _array(param: Param, value: Any) -> list[str]:
 
 
 def _text(param: Param, value: Any) -> str:
+    if param.synonyms:
+        value = param.synonyms.get(str(value).strip().lower(), value)
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise _invalid(f"{param.name} must be {'a list of ' * (param.kind == 'array')}text.")
     # A lone surrogate cannot be encoded, so it goes no further than this.

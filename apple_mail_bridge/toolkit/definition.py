@@ -1,7 +1,7 @@
 """The one definition of an operation, from which its MCP tool and its command both come."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 Reply = dict[str, Any]
@@ -22,6 +22,8 @@ class Param:
     default: Any = None
     required: bool = False
     choices: tuple[str, ...] = ()
+    # Other ways of saying a choice, which are understood but not published.
+    synonyms: Mapping[str, str] = field(default_factory=dict)
     # The least and most: of an integer, or of an array's length.
     bounds: tuple[int, int] = (0, 10**9)
     # In free text, "null" is a word like any other.

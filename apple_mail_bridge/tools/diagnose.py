@@ -4,11 +4,14 @@ import platform
 from apple_mail_bridge import audit
 from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.query.dates import iso
 from apple_mail_bridge.service import Call
+from apple_mail_bridge.settings import WRITE_VARIABLES
 from apple_mail_bridge.store.view import StoreUnavailable
 from apple_mail_bridge.toolkit.definition import Reply, Tool
 from apple_mail_bridge.version import full_version
 
+_MOST_PENDING = 20
 _PROBE_SECONDS = 15.0
 
 
@@ -18,11 +21,34 @@ async def diagnose(call: Call) -> Reply:
     return {
         "ok": all(check["ok"] for check in checks),
         "checks": checks,
+        **await _pending_actions(call),
         "version": full_version(),
         "system": f"{system}, Python {platform.python_version()}",
         "simulated": call.settings.simulated,
         "source": "index" if any(check["check"] == "index" for check in checks) else "bridge",
     }
+
+
+async def _pending_actions(call: Call) -> Reply:
+    from apple_mail_bridge.actions import pipeline
+
+    if call.settings.groups.isdisjoint(WRITE_VARIABLES):
+        return {}
+    try:
+        jobs = [j for j in call.journal.recent() if j.state != "finished" and not j.has_lapsed]
+        jobs = await pipeline.permitted(call, [job for job in jobs if not job.undone_by])
+    except MailError as error:
+        return {"pending_actions_unknown": error.message}
+    rows = [
+        {
+            "token": job.token,
+            "kind": job.plan.kind,
+            "state": job.state,
+            "date": iso(int(job.created)),
+        }
+        for job in jobs[:_MOST_PENDING]
+    ]
+    return {"pending_actions": rows}
 
 
 def _check(name: str, ok: bool, detail: str) -> Reply:

@@ -1,0 +1,199 @@
+"""One message of a batch: what is wanted for it, how it stands, and so what to do next."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.model import Mailbox
+from apple_mail_bridge.store.layout import message_id_hash
+
+# As `jxa/triage.js` has them: {id, messageId, account, paths, read?, flag?, junk?}, and
+# {set, from, to, keepsSource}.
+Copy = dict[str, Any]
+Step = dict[str, Any]
+# An item is "ready" when its next step is known, and "sent" until that step has been read back.
+Stage = Literal["new", "ready", "sent", "done", "not_done", "pending", "unknown"]
+
+_REFUSALS = {
+    "gone": "It was moved or deleted meanwhile.",
+    "no_mailbox": "Mail does not offer the mailbox for this.",
+    "refused": "Mail refused the move.",
+}
+
+
+class Layout(NamedTuple):
+    """The mailboxes as Mail showed them in the last run."""
+
+    mailboxes: list[Mailbox]
+    labelled: list[str]  # The accounts in which a message can be in several
+
+    def with_role(self, account: str, role: str) -> str | None:
+        found = (b.path for b in self.mailboxes if (b.account_id, b.role) == (account, role))
+        return next(found, None)
+
+    def all_mail(self, account: str) -> str | None:
+        return self.with_role(account, "archive") if account in self.labelled else None
+
+
+@dataclass
+class Item:
+    number: int
+    received: int
+    message_id: str | None  # None until Mail has been asked
+    id: str | None  # As the caller knows it
+    account: str
+    path: str  # Where it is to be taken from
+    flags: dict[str, Any]
+    to_account: str
+    add: list[str]  # The mailboxes of `to_account` that it must be in
+    remove: list[str] | None = None  # Those of `account` that it must leave; None until seen
+    must_be_special: bool = False
+    # For an undo: the flags as the batch left them. One that differs now is left alone.
+    left_as: dict[str, Any] | None = None
+    stage: Stage = "new"
+    reason: str = ""
+    before: Copy | None = None
+    now: Copy | None = None
+    step: Step | None = None
+    newer_than: int | None = None
+    was_acted_on: bool = False
+    retried: bool = False
+    lost_labels: list[str] = field(default_factory=list)
+
+    def request(self) -> dict[str, Any]:
+        places = [(self.account, p) for p in (self.path, *(self.remove or ()))]
+        places += [(self.to_account, path) for path in self.add]
+        if self.now:
+            places += [(self.now["account"], path) for path in self.now["paths"]]
+        return {
+            "id": self.number,
+            "received": self.received,
+            "messageId": self.message_id,
+            "boxes": [{"account": a, "path": path} for a, path in dict.fromkeys(places)],
+            "fields": list(self.flags),
+            "newerThan": self.newer_than,
+            "anywhere": self.left_as is not None and self.step is None,
+            "step": self.step,
+            "act": self.stage == "ready",
+        }
+
+    def absorb(self, result: dict[str, Any], layout: Layout, highest: int) -> None:
+        """Take in what a run did and saw. The item is "sent" if that run, or an earlier, acted."""
+        acted = result.get("acted")
+        if acted == "no_time":
+            self.stage = "ready"
+        elif "copies" not in result:
+            self.retried |= acted is not None  # It is known to have been tried.
+        elif result["copies"]:
+            self._decide(result["copies"], acted, layout, highest)
+        elif self.step and acted not in ("gone", "no_mailbox"):
+            self._end("unknown", "It left its mailbox, but has not been seen anywhere else.")
+        else:
+            self._end("not_done", _REFUSALS["gone"])
+
+    @property
+    def current_id(self) -> str | None:
+        if self.now is None:
+            return None
+        return str(MessageId.made(self.number, self.received, message_id_hash(self.now["rawId"])))
+
+    def _decide(self, copies: list[Copy], acted: str | None, layout: Layout, highest: int) -> None:
+        # After a move between accounts the old copy can linger; the last is the new one.
+        self.now, self.number = copies[-1], copies[-1]["id"]
+        if self.before is None:
+            self._begin(copies[-1], layout)
+        lingers = any(self._extra(copy) for copy in copies[:-1])
+        step = self._next_step(layout)
+        if step is None and not lingers:
+            self._end("not_done" if self.reason else "done", self.reason)
+        elif acted in _REFUSALS:
+            self._end("not_done", _REFUSALS[acted])
+        elif step is not None and step != self.step:
+            self.step, self.stage, self.newer_than, self.retried = step, "ready", highest, False
+        elif step is not None and self.stage == "sent" and acted is None and not self.retried:
+            # The run was cut off, and after waiting Mail shows that it never got to this one.
+            self.stage, self.retried = "ready", True
+        else:
+            self._give_up(step, layout, highest)
+
+    def _begin(self, first: Copy, layout: Layout) -> None:
+        self.before, self.message_id = first, first["messageId"]
+        self.id = self.id or self.current_id
+        paths = first["paths"]
+        if self.left_as is not None:
+            kept = {f: v for f, v in self.flags.items() if first.get(f) in (v, self.left_as.get(f))}
+            if kept != self.flags:
+                self.flags, self.reason = kept, "A flag that was changed since was left alone."
+            is_untouched = self._extra(first) or not self.remove or not self._missing(first)
+            if not is_untouched and first["account"] not in layout.labelled:
+                self.add, self.remove = [], []
+                self.reason = "It was moved again since, and was left there."
+        elif not self.add:
+            self.remove = []
+        else:
+            # On Gmail the mailbox that it is taken from is the one label that it loses.
+            all_mail, inbox = layout.all_mail(self.account), layout.with_role(self.account, "inbox")
+            preferred = [p for p in (self.path, inbox) if p and p in paths and p != all_mail]
+            if not preferred and all_mail is None:
+                preferred = paths
+            is_same_account = self.account == self.to_account
+            self.remove = [p for p in preferred[:1] if not (is_same_account and p in self.add)]
+
+    def _missing(self, copy: Copy) -> list[str]:
+        there = copy["paths"] if copy["account"] == self.to_account else ()
+        return [path for path in self.add if path not in there and path not in self.lost_labels]
+
+    def _extra(self, copy: Copy) -> list[str]:
+        there = copy["paths"] if copy["account"] == self.account else ()
+        return [path for path in self.remove or () if path in there]
+
+    def _next_step(self, layout: Layout) -> Step | None:
+        assert self.now
+        account, paths = self.now["account"], self.now["paths"]
+        changes = {name: value for name, value in self.flags.items() if self.now.get(name) != value}
+        all_mail = layout.all_mail(account)
+        # A label brings a message back into All Mail by itself.
+        missing = sorted(
+            self._missing(self.now), key=lambda p: p == layout.all_mail(self.to_account)
+        )
+        extra = self._extra(self.now)
+        source = extra[0] if extra else all_mail if all_mail in paths else paths[0]
+        step: Step = {"set": changes, "from": {"account": account, "path": source}, "to": None}
+        if missing:
+            target = {"account": self.to_account, "path": missing[0]}
+            step["to"] = {**target, "mustBeSpecial": self.must_be_special}
+        elif extra and account in layout.labelled and (home := all_mail or self.add[:1]):
+            step["to"] = {"account": account, "path": home if all_mail else home[0]}
+        step["keepsSource"] = not extra
+        return step if changes or step["to"] else None
+
+    def _give_up(self, step: Step | None, layout: Layout, highest: int) -> None:
+        """The last step has not had its effect."""
+        assert self.now
+        if step is not None and step["to"] is None:
+            is_colour = (
+                step["set"].keys() == {"flag"}
+                and min(self.now.get("flag", -1), step["set"]["flag"]) >= 0
+            )
+            self._end(
+                "not_done",
+                "It is flagged, but its account keeps no colour."
+                if is_colour
+                else "Mail did not take the change.",
+            )
+        elif (
+            self.left_as is not None
+            and step
+            and step["to"]["path"] in self._missing(self.now)
+            and self.to_account in layout.labelled
+        ):
+            self.lost_labels.append(step["to"]["path"])
+            self.reason = f"Mail did not put back these labels: {', '.join(self.lost_labels)}."
+            self._decide([self.now], None, layout, highest)
+        elif self.stage == "pending" or self.now["account"] in layout.labelled:
+            self._end("not_done", "Mail took the move, but it had no effect.")
+        else:
+            self._end("pending", "Mail has not finished the move.")
+
+    def _end(self, stage: Stage, reason: str) -> None:
+        self.stage, self.reason = stage, reason

@@ -1,0 +1,112 @@
+"""Works through a batch for as long as the call lasts, noting each step before it is taken."""
+
+from collections import Counter
+
+from apple_mail_bridge.actions.definition import Status
+from apple_mail_bridge.actions.journal import Job
+from apple_mail_bridge.actions.triage.items import Item, Layout
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Reply
+
+_RUN_MESSAGES = 250
+_LEAST_RUN_SECONDS = 10.0
+_MARGIN_SECONDS = 4.0
+# Looking is cheap beside acting, so it gets no more than this share of the time left.
+_LOOKING_SHARE = 0.3
+_WAITING_SECONDS = 5.0
+_MOST_LISTED = 50
+_OPEN = ("new", "ready", "sent")
+_GMAIL_NOTE = "Gmail can undo a scripted move at its next sync."
+
+
+def items_of(job: Job) -> list[Item]:
+    return [Item(**fields) for fields in job.plan.record["items"]]
+
+
+async def work(call: Call, job: Job) -> Reply:
+    items = items_of(job)
+    # The journal's record follows the items from here on.
+    job.plan.record["items"] = [vars(item) for item in items]
+    awaited = [item for item in items if item.stage in ("pending", "unknown")]
+    trouble = None
+    try:
+        while not job.undone_by and call.budget.left > _LEAST_RUN_SECONDS:
+            batch = _next_batch(items) or awaited[:_RUN_MESSAGES]
+            if not batch:
+                break
+            if batch[0].stage not in _OPEN:
+                del awaited[:_RUN_MESSAGES]
+            await _run(call, job, batch)
+            await call.host.progress(sum(item.stage not in _OPEN for item in items), len(items))
+    except MailError as error:
+        trouble = error
+    return _report(call, job, items, trouble)
+
+
+def _next_batch(items: list[Item]) -> list[Item]:
+    """What was sent is read back first, and what was looked at is acted on before it goes stale."""
+    for stage in reversed(_OPEN):
+        if batch := [item for item in items if item.stage == stage][:_RUN_MESSAGES]:
+            return batch
+    return []
+
+
+async def _run(call: Call, job: Job, batch: list[Item]) -> None:
+    requests = [item.request() for item in batch]
+    seconds = call.budget.left - _MARGIN_SECONDS
+    if batch[0].stage == "new":
+        seconds *= _LOOKING_SHARE
+    elif batch[0].stage == "ready":
+        for item in batch:
+            item.stage, item.was_acted_on = "sent", True
+        job.plan.record["is_reversible"] = True
+        job.save()
+    reply = await call.bridge.run(
+        "triage", items=requests, seconds=seconds, actSeconds=seconds - _WAITING_SECONDS
+    )
+    layout = Layout(list(call.bridge.catalog(reply["mailboxes"]).mailboxes), reply["labelled"])
+    for item, result in zip(batch, reply["results"], strict=True):
+        item.absorb(result, layout, reply["highest"])
+    if any(item.add and item.account in layout.labelled for item in batch):
+        job.plan.record["provisional"] = True
+    job.save()
+
+
+def _report(call: Call, job: Job, items: list[Item], trouble: MailError | None) -> Reply:
+    names = {"new": "remaining", "ready": "remaining", "sent": "unknown"}
+    outcomes = [(names.get(item.stage, item.stage), item) for item in items]
+    counts = Counter(outcome for outcome, _ in outcomes)
+    status: Status = "done" if counts["done"] == len(items) else "not_done"
+    if counts["unknown"]:
+        status = "unknown"
+    elif counts["pending"] or (counts["remaining"] and not job.undone_by):
+        status = "pending"
+    # What needs attention comes first, in case not all is listed.
+    listed = sorted((o for o in outcomes if o[0] != "remaining"), key=lambda o: o[0] == "done")
+    if len(items) > _MOST_LISTED:
+        listed = [(outcome, item) for outcome, item in listed if outcome != "done"]
+    notes = [
+        trouble.message if trouble else "",
+        "This batch was undone." if job.undone_by else "",
+        "commit_action(token) checks again and goes on."
+        if status in ("pending", "unknown")
+        else "",
+        _GMAIL_NOTE if job.plan.record.get("provisional") and counts["done"] else "",
+    ]
+    call.audit.ids = [item.id for item in items if item.id and item.was_acted_on]
+    call.audit.count = counts["done"]
+    reply: Reply = {
+        "status": status,
+        "done": counts["done"],
+        **{name: count for name, count in counts.items() if count},
+        "messages": [_row(outcome, item) for outcome, item in listed[:_MOST_LISTED]],
+    }
+    return {**reply, "note": note} if (note := " ".join(filter(None, notes))) else reply
+
+
+def _row(outcome: str, item: Item) -> Reply:
+    row: Reply = {"id": item.id, "status": outcome}
+    if item.current_id not in (None, item.id):
+        row["new_id"] = item.current_id
+    return {**row, "reason": item.reason[:200]} if item.reason else row

@@ -1,0 +1,96 @@
+import unicodedata
+
+from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.message.visible import clean
+from apple_mail_bridge.model import ON_MY_MAC, Mailbox
+from apple_mail_bridge.roles import name_key, role_from_path
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+_MAILS_OWN = ("outbox", "sendlater")
+_LONGEST_NAME = 200
+
+
+async def edit_mailbox(
+    call: Call, action: str, account: str, path: str, new_name: str | None
+) -> Reply:
+    from apple_mail_bridge.actions import mailbox, pipeline
+
+    catalog = await call.reader.catalog()
+    catalog = catalog.only(owner := catalog.account(account))
+    call.audit.account = owner.id
+    if action in ("delete", "move"):
+        raise MailError(
+            "unavailable", f"Mail's scripting cannot {action} a mailbox: do that in Mail itself."
+        )
+    old = _one(catalog.named(path)) if action == "rename" else None
+    new_path = _renamed(old, new_name) if old else _checked(path)
+    # A new mailbox goes under its parent as that is really spelled.
+    parent, _, leaf = new_path.rpartition("/")
+    spelled = {name_key(box.path): box.path for box in catalog.mailboxes}
+    new_path = f"{spelled.get(name_key(parent), parent)}/{leaf}" if parent else leaf
+    if (taken := spelled.get(name_key(new_path))) and not (old and taken == old.path != new_path):
+        raise MailError("invalid_argument", f"There already is a mailbox {quoted(taken)}.")
+    is_mails_own = owner == ON_MY_MAC and {name_key(new_path), name_key(path)} & {*_MAILS_OWN}
+    # Under such a name its mail would drop out of searches.
+    if is_mails_own or (old and role_from_path(new_path) in ("trash", "junk")):
+        raise MailError("invalid_argument", "That name has a special meaning: choose another.")
+    return await pipeline.submit(
+        call, mailbox.plan(owner.id, new_path, old.path if old else None), {}
+    )
+
+
+def _one(found: list[Mailbox]) -> Mailbox:
+    if found[0].role or len(found) > 1:
+        raise MailError("invalid_argument", "Give the exact path of a mailbox that has no role.")
+    return found[0]
+
+
+def _renamed(old: Mailbox, new_name: str | None) -> str:
+    parent = old.path.rpartition("/")[0]
+    if not new_name:
+        raise MailError("invalid_argument", "rename needs new_name.")
+    new_parent, _, leaf = _checked(new_name).rpartition("/")
+    if new_parent and name_key(new_parent) != name_key(parent):
+        raise MailError("unavailable", "Mail's scripting cannot move a mailbox: do that in Mail.")
+    return f"{parent}/{leaf}" if parent else leaf
+
+
+def _checked(path: str) -> str:
+    names = [name.strip() for name in unicodedata.normalize("NFC", path).strip("/ ").split("/")]
+    for name in names:
+        if (
+            not name.strip(".")
+            or len(name) > _LONGEST_NAME
+            or clean(name) != name
+            or not name.isprintable()
+        ):
+            raise MailError(
+                "invalid_argument",
+                f"{quoted(name)} cannot name a mailbox: use up to {_LONGEST_NAME} letters.",
+            )
+    return "/".join(names)
+
+
+TOOL = Tool(
+    name="edit_mailbox",
+    command="mailbox",
+    title="Create or rename a mailbox",
+    description="Create or rename a mailbox. Mail's scripting cannot delete or move one.",
+    params=(
+        Param(
+            "action",
+            "string",
+            "",
+            required=True,
+            choices=("create", "rename", "delete", "move"),
+            positional=True,
+        ),
+        Param("path", "string", "Such as Clients/Acme", required=True, positional=True),
+        Param("account", "string", "", required=True),
+        Param("new_name", "string", "For rename"),
+    ),
+    run=edit_mailbox,
+    groups=("organize",),
+    read_only=False,
+)

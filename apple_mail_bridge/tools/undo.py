@@ -1,0 +1,25 @@
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def undo(call: Call, token: str | None) -> Reply:
+    from apple_mail_bridge.actions import undoing
+
+    token = token or await undoing.latest(call)
+    if token is None:
+        raise MailError("invalid_token", "There is nothing to undo.")
+    return await undoing.undo(call, token.strip())
+
+
+TOOL = Tool(
+    name="undo",
+    command="undo",
+    title="Undo",
+    description="Reverse a batch of update_messages, or a rename, and say what could not be.",
+    params=(Param("token", "string", "The batch's. Default: the latest", positional=True),),
+    run=undo,
+    groups=("organize",),
+    read_only=False,
+    idempotent=False,
+)

@@ -1,0 +1,145 @@
+from collections import Counter
+from typing import Any
+
+from apple_mail_bridge import audit
+from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.grouping import mailbox_key
+from apple_mail_bridge.model import FLAG_COLOURS, Envelope, Mailbox
+from apple_mail_bridge.query.binding import is_anywhere
+from apple_mail_bridge.query.terms import Named, required
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import replies, selecting
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+MAX_MESSAGES = 2000
+MOST_UNPREVIEWED = 50
+_SAMPLE = 8
+_FLAGS = {"none": -1, **{colour: index for index, colour in enumerate(FLAG_COLOURS)}}
+
+
+async def update_messages(
+    call: Call,
+    ids: list[str] | None,
+    query: str | None,
+    move_to: str | None,
+    to_account: str | None,
+    dry_run: bool,
+    **marks: Any,
+) -> Reply:
+    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge.actions.triage import planning
+
+    flags = {name: _FLAGS.get(value, value) for name, value in marks.items() if value is not None}
+    if bool(ids) == bool(query and query.strip()):
+        raise MailError("invalid_argument", "Give either ids or a query.")
+    if not (flags or move_to) or (to_account and not move_to):
+        raise MailError("invalid_argument", "Give read, flag, junk or move_to: what to change.")
+    facts: Reply = {}
+    if ids:
+        envelopes, lost, catalog = await _by_ids(call, ids)
+        picked_in = frozenset[Mailbox]()
+    else:
+        envelopes, catalog, picked_in, facts = await _by_query(call, query or "")
+        lost = {}
+    if not envelopes:
+        return {"status": "not_done", "count": 0, **facts, "next": "Nothing matches the query."}
+    destination = catalog.account(to_account) if to_account else None
+    wishes = planning.Wishes(flags, move_to, destination, picked_in)
+    items = [planning.item_for(envelope, wishes, catalog) for envelope in envelopes]
+    items += [planning.refused(asked, "", error.message) for asked, error in lost.items()]
+    plan = planning.plan_of(items, catalog, ["organize"])
+    hold = not ids or len(ids) > MOST_UNPREVIEWED
+    preview = {}
+    if hold or dry_run or pipeline.question_for(call, plan):
+        preview = await _preview(call, envelopes) | facts | ({"stale": len(lost)} if lost else {})
+        call.audit.count = len(envelopes)
+    if dry_run:
+        call.audit.outcome = "dry_run"
+        return {"status": "dry_run", **preview}
+    reply = await pipeline.submit(call, plan, preview, hold=hold)
+    if any(error.blocked for error in lost.values()):
+        call.audit.outcome = audit.BLOCKED
+    return reply
+
+
+async def _by_ids(
+    call: Call, texts: list[str]
+) -> tuple[list[Envelope], dict[str, MailError], Catalog]:
+    ids = await selecting.message_ids(call, texts)
+    results, catalog = await call.reader.envelopes(ids)
+    if len(results) < len(ids):
+        raise MailError("mail_busy", f"Mail found only {len(results)} in time: give fewer ids.")
+    lost = {str(i): r for i, r in zip(ids, results, strict=True) if isinstance(r, MailError)}
+    if len(lost) == len(ids):
+        raise next(iter(lost.values()))
+    # Two ids, an old and a new, can name one message.
+    found = {result.number: result for result in results if isinstance(result, Envelope)}
+    return list(found.values()), lost, catalog
+
+
+async def _by_query(
+    call: Call, text: str
+) -> tuple[list[Envelope], Catalog, frozenset[Mailbox], Reply]:
+    query = selecting.build_query(text)
+    envelopes, coverage = await call.reader.select(query.node, MAX_MESSAGES)
+    catalog = coverage.catalog
+    selecting.audit_scope(call, query.node, catalog)
+    named = [p for p in required(query.node) if isinstance(p, Named) and p.kind == "mailbox"]
+    picked = [b for p in named if not is_anywhere(p) for b in catalog.named(p.name, optional=True)]
+    return (
+        envelopes,
+        catalog,
+        frozenset(picked),
+        replies.coverage_fields(call, coverage, query.note),
+    )
+
+
+async def _preview(call: Call, envelopes: list[Envelope]) -> Reply:
+    # From the newest to the oldest, so that a wrong query shows.
+    sample = envelopes[:: -(-len(envelopes) // _SAMPLE)]
+    await call.reader.complete(sample, ("subject", "sender", "unread", "message_hash"))
+    places = Counter(mailbox_key(e.account, e.mailboxes[-1]) for e in envelopes)
+    preview: Reply = {
+        "count": len(envelopes),
+        "mailboxes": {clipped(place, 120): count for place, count in places.most_common(10)},
+    }
+    if all(envelope.sender for envelope in envelopes):
+        senders = Counter(e.sender.address.lower() for e in envelopes if e.sender).most_common(10)
+        preview["top_senders"] = {clipped(sender, 120): count for sender, count in senders}
+    rows = [replies.summary(e) for e in sample if e.message_hash is not None]
+    shown = ("id", "from", "subject", "date")
+    return {**preview, "sample": [{name: row[name] for name in shown} for row in rows]}
+
+
+TOOL = Tool(
+    name="update_messages",
+    command="update",
+    title="Mark or move mail",
+    description=(
+        "Mark, flag, junk, move, archive or trash up to 2000 messages; verified, and undo "
+        "reverses it. A query, or over 50 ids, gives a preview and a token for commit_action."
+    ),
+    params=(
+        Param("ids", "array", "", bounds=(0, MAX_MESSAGES), positional=True),
+        Param("query", "string", "Instead of ids; as in search_messages"),
+        Param("read", "boolean", ""),
+        Param(
+            "flag",
+            "string",
+            "",
+            choices=tuple(_FLAGS),
+            synonyms={"true": "red", "false": "none", "gray": "grey"},
+        ),
+        Param("junk", "boolean", "Also moves to or from Junk"),
+        Param("move_to", "string", "Path, or inbox|archive|trash, in each message's account"),
+        Param("to_account", "string", "To move into another account"),
+        Param("dry_run", "boolean", "", default=False),
+    ),
+    run=update_messages,
+    groups=("organize",),
+    read_only=False,
+    destructive=True,
+    untrusted=True,
+    columns=("date", "from", "subject", "status", "reason", "id", "new_id"),
+)

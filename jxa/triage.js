@@ -1,0 +1,201 @@
+// Changes messages and finds out how they stand. An item is
+//   {id, received, messageId, boxes, fields, newerThan, anywhere, step, act}
+// `boxes` ({account, path}) are where it may be. `step` is {set, from, to, keepsSource}: it is
+// carried out if `act`, and in any case waited for. Nothing is believed until it is read back.
+
+// Moves have been seen to take almost nine seconds.
+const MOVE_SECONDS = 10;
+const POLL_SECONDS = 0.5;
+// Reading back one changed message takes about this long.
+const READ_BACK_SECONDS = 0.04;
+// With more newcomers than this, the column of dates is the quicker way to sift them.
+const MOST_READ_BY_ID = 600;
+const STATE_FIELDS = {
+  read: (message) => message.readStatus(),
+  junk: (message) => message.junkMailStatus(),
+  flag: (message) => (message.flaggedStatus() ? Math.max(0, attempt(() => message.flagIndex()) || 0) : -1),
+};
+
+function main(guard, args) {
+  const results = args.items.map(() => ({}));
+  const boxAt = (place) => guard.mailboxes(place.account).find((box) => box.path === place.path);
+  for (const [i, item] of args.items.entries()) {
+    if (!item.act) continue;
+    const hasTime = i === 0 || elapsed() + i * READ_BACK_SECONDS < args.actSeconds;
+    results[i].acted = hasTime ? act(guard, item, boxAt) : "no_time";
+  }
+  const identities = once((id) => ({ id }));
+  const waitUntil = Math.min(elapsed() + MOVE_SECONDS, args.seconds);
+  let open = [...args.items.keys()].filter((i) => results[i].acted !== "no_time");
+  let highest = 0;
+  while (open.length > 0) {
+    const pass = new Pass(guard, boxAt, identities, results, args.seconds);
+    pass.locate(open.map((i) => [args.items[i], results[i]]));
+    highest = Math.max(highest, pass.highest);
+    open = open.filter((i) => isUnderWay(args.items[i], results[i]));
+    if (elapsed() > waitUntil) break;
+    if (open.length > 0) delay(POLL_SECONDS);
+  }
+  const accounts = [...new Set(args.items.flatMap((item) => item.boxes.map((box) => box.account)))];
+  return {
+    results,
+    highest,
+    labelled: accounts.filter((id) => guard.mailboxes(id).length > 0 && guard.usesLabels(id)),
+    mailboxes: accounts.flatMap(guard.mailboxes).map(guard.describe),
+  };
+}
+
+const bareId = (messageId) => messageId.replace(/[\s<>]/g, "");
+
+function act(guard, item, boxAt) {
+  const Mail = guard.writing("organize", "drafts", "send");
+  const { set, from, to } = item.step;
+  const [source, target] = [boxAt(from), to && boxAt(to)];
+  if (!source || (to && !target)) return "no_mailbox";
+  // A name is not proof enough of which mailbox the provider empties.
+  if (to && to.mustBeSpecial && !target.isSpecial) return "no_mailbox";
+  // Mail sends whatever lands in its Outbox.
+  if (to && to.account === LOCAL && ["outbox", "sendlater"].includes(nameKey(to.path))) {
+    return "no_mailbox";
+  }
+  const found = guard.message(item.id, [source]);
+  if (!found) return "gone";
+  const message = found.reference;
+  if (bareId(attempt(() => FIELDS.messageId(message)) ?? "\0") !== item.messageId) return "gone";
+  if (item.messageId === "" && FIELDS.received(message) !== item.received) return "gone";
+  // One refusal, such as of a colour, must not keep the rest from being done.
+  if ("read" in set) attempt(() => (message.readStatus = set.read));
+  if ("flag" in set) {
+    attempt(() => (message.flagIndex = set.flag));
+    attempt(() => (message.flaggedStatus = set.flag >= 0));
+  }
+  if ("junk" in set) attempt(() => (message.junkMailStatus = set.junk));
+  // Never duplicate and delete: on Gmail that ends in Trash.
+  if (to && !attempt(() => [Mail.move(message, { to: target.reference })])) return "refused";
+  return "yes";
+}
+
+function isUnderWay({ step, act }, { acted, copies }) {
+  if (!step || !step.to || !copies || (act && acted !== "yes")) return false;
+  const isIn = (place) => copies.some((c) => c.account === place.account && c.paths.includes(place.path));
+  return !isIn(step.to) || (!step.keepsSource && isIn(step.from));
+}
+
+// One look at the mailboxes. Each result gets `copies`, unless time runs out first.
+class Pass {
+  constructor(guard, boxAt, identities, results, seconds) {
+    Object.assign(this, { guard, boxAt, identities, results, seconds, highest: 0 });
+    this.ids = once((box) => {
+      const ids = ifExists(() => box.reference.messages.id()) || [];
+      this.highest = ids.reduce((a, b) => Math.max(a, b), this.highest);
+      return new Set(ids);
+    });
+    this.dates = once((box) => {
+      const ids = ifExists(() => box.reference.messages.id()) || [];
+      const dates = ids.length > 0 ? FIELDS.received(box.reference.messages) : [];
+      if (ids.length > 0 && !sameItems(ids, box.reference.messages.id())) throw mailError(-10000);
+      return new Map(ids.map((id, i) => [id, dates[i]]));
+    });
+    this.newcomers = once(() => new Map());
+  }
+
+  locate(pairs) {
+    const reached = [];
+    for (const [item, result] of pairs) {
+      if (reached.length > 0 && elapsed() > this.seconds) break;
+      result.copies = [this.ownCopy(item)].filter(Boolean);
+      reached.push([item, result]);
+    }
+    // Equal messages must not be taken for each other, so each copy serves one item.
+    const taken = new Set(this.results.flatMap((result) => (result.copies || []).map((c) => c.id)));
+    const isCrossing = ({ step }) => step && step.to && step.to.account !== step.from.account;
+    const lost = reached.filter(([, result]) => result.copies.length === 0);
+    const crossing = reached.filter(([item, result]) => result.copies.length > 0 && isCrossing(item));
+    for (const [i, [item, result]] of [...lost, ...crossing].entries()) {
+      if (i > 0 && elapsed() > this.seconds) {
+        delete result.copies;
+      } else if (item.messageId !== null) {
+        const copy = this.newCopy(item, taken);
+        if (copy) result.copies.push(copy) && taken.add(copy.id);
+      }
+    }
+  }
+
+  // On Gmail every label counts, since a move changes some and Trash removes all.
+  boxesOf(item) {
+    const all = ({ account }) => this.guard.mailboxes(account);
+    const hasLabels = (place) => all(place).length > 0 && this.guard.usesLabels(place.account);
+    const boxes = item.boxes.flatMap((place) => (hasLabels(place) ? all(place) : this.boxAt(place)));
+    return [...new Set(boxes.filter(Boolean))];
+  }
+
+  ownCopy(item) {
+    const holding = this.boxesOf(item).filter((box) => this.ids(box).has(item.id));
+    const identity = holding.length > 0 && this.identify(item.id, holding[0]);
+    if (!identity) return null;
+    // Where the Message-ID is not known yet, or there is none, the time of arrival stands in.
+    const isSame = item.messageId
+      ? identity.messageId === item.messageId
+      : this.receivedOf(identity) === item.received && (item.messageId === null || !identity.messageId);
+    return isSame ? this.describe(identity, holding, item) : null;
+  }
+
+  // A move gives a new id, higher than any before it.
+  newCopy(item, taken) {
+    const boxes = this.boxesOf(item);
+    const fits = (id, box) => {
+      const identity = !taken.has(id) && this.identify(id, box);
+      if (!identity || identity.messageId !== item.messageId) return false;
+      return item.messageId !== "" || this.receivedOf(identity) === item.received;
+    };
+    const sameTime = (box) => [...this.dates(box)].filter((entry) => entry[1] === item.received);
+    const matches = (among, candidates) =>
+      among.flatMap((box) => candidates(box).filter((id) => fits(id, box)).map((id) => [id, box]));
+    let found = [];
+    if (item.newerThan !== null) {
+      found = matches(boxes, (box) => {
+        const cache = this.newcomers(box);
+        if (!cache.has(item.newerThan)) {
+          cache.set(item.newerThan, [...this.ids(box)].filter((id) => id > item.newerThan));
+        }
+        const newer = cache.get(item.newerThan);
+        if (newer.length <= MOST_READ_BY_ID) return newer;
+        return sameTime(box).map(([id]) => id).filter((id) => id > item.newerThan);
+      });
+    }
+    const wider = item.anywhere ? [boxes, item.boxes.flatMap((b) => this.guard.mailboxes(b.account))] : [];
+    for (const among of wider) {
+      if (found.length > 0) break;
+      found = matches([...new Set(among)], (box) => sameTime(box).map(([id]) => id));
+      if (new Set(found.map(([id]) => id)).size > 1) return null;
+    }
+    if (found.length === 0) return null;
+    const [id, box] = found[0];
+    const holding = [...new Set([box, ...boxes])].filter((other) => this.ids(other).has(id));
+    return holding.length > 0 ? this.describe(this.identify(id, box), holding, item) : null;
+  }
+
+  // What an id names does not change within a run, so it is read once. Null if it is forbidden.
+  identify(id, box) {
+    const identity = this.identities(id);
+    if (identity.messageId === undefined) {
+      const found = this.guard.message(id, [box]);
+      const messageId = found ? attempt(() => FIELDS.messageId(found.reference)) : undefined;
+      if (messageId === undefined) return null;
+      Object.assign(identity, { reference: found.reference, messageId: bareId(messageId), rawId: messageId });
+    }
+    return identity;
+  }
+
+  receivedOf(identity) {
+    return attempt(() => FIELDS.received(identity.reference));
+  }
+
+  describe({ id, messageId, rawId }, holding, item) {
+    // Through a mailbox that holds it now: the one it was identified through may have let it go.
+    const message = holding[0].reference.messages.byId(id);
+    const copy = { id, messageId, rawId, account: holding[0].account, paths: holding.map((b) => b.path) };
+    for (const name of item.fields) copy[name] = attempt(() => STATE_FIELDS[name](message));
+    return copy;
+  }
+}
