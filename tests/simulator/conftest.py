@@ -1,5 +1,7 @@
+import email.policy
 import json
 import os
+import signal
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -10,6 +12,7 @@ import pytest
 
 from apple_mail_bridge.simulator.compose import compose
 from apple_mail_bridge.simulator.home import MailHome
+from apple_mail_bridge.store.layout import find_emlx
 
 ROOT = Path(__file__).parents[2]
 PRELUDE = """
@@ -102,3 +105,38 @@ def check(evaluate):
         assert dict(zip(expected, evaluate(*expected, **switches), strict=True)) == expected
 
     return run
+
+
+@pytest.fixture
+def script(world, blank, osascript):
+    """Run statements, with `recipes.js` at hand, and give what they return or the error number."""
+    recipes = Path(__file__).with_name("recipes.js").read_text(encoding="utf-8")
+
+    def run(body, **switches):
+        blank.set_switches(**switches)
+        ids = f"const ids = {json.dumps(vars(world))};"
+        call = f"JSON.stringify(attempt(() => {{ {body} }}) ?? null)"
+        done = osascript("-", stdin=f"{PRELUDE}{ids}\n{recipes}\n{call}")
+        if done.returncode == -signal.SIGKILL:
+            return "killed"
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture
+def stored(blank):
+    """What a mailbox holds on disk, by rowid. It fails on a row without its file."""
+
+    def read(account, path):
+        found = {}
+        with blank.batch() as db:
+            for (rowid,) in db.execute("SELECT ROWID FROM messages").fetchall():
+                if (account, path) in [(box.account_id, box.path) for box in blank.holders(rowid)]:
+                    with open(find_emlx(blank.data_folder(rowid), rowid), "rb") as file:
+                        raw = file.read(int(file.readline()))
+                    found[rowid] = email.message_from_bytes(raw, policy=email.policy.default)
+        return found
+
+    return read
