@@ -13,11 +13,13 @@ Code = Literal[
     "unknown_tool",
     "unknown_account",
     "unknown_mailbox",
+    "unknown_rule",
     "stale_id",
     "nothing_selected",
     "not_downloaded",
     "unreadable_attachment",
     "path_refused",
+    "recipient_refused",
     "too_much",
     "unavailable",
     # These may pass by themselves.

@@ -71,6 +71,13 @@ function nameKey(name) {
   return name.normalize("NFC").trim().toLowerCase();
 }
 
+function mayGoTo(address) {
+  const listed = INPUT.policy.sendTo;
+  const [, domain, more] = nameKey(address).split("@");
+  if (listed === null) return true;
+  return more === undefined && (listed.includes(nameKey(address)) || listed.includes(domain));
+}
+
 function sameItems(first, second) {
   return first.length === second.length && first.every((item, i) => item === second[i]);
 }
@@ -157,7 +164,8 @@ function openGuard(policy) {
   const Mail = Application("Mail");
   // Any event would launch Mail, which the user may have quit on purpose.
   if (!Mail.running()) throw mailError(NOT_RUNNING);
-  const { admitted, shared, unmatched } = admit(readAccounts(Mail), policy.accounts);
+  const everyAccount = readAccounts(Mail);
+  const { admitted, shared, unmatched } = admit(everyAccount, policy.accounts);
   const accountById = new Map(admitted.map((account) => [account.id, account]));
   let blocked = false;
 
@@ -297,6 +305,11 @@ function openGuard(policy) {
     writing(...groups) {
       if (!groups.some((group) => policy.groups.includes(group))) throw new TypeError("group");
       return Mail;
+    },
+    // The sender alone decides the account, so no other account, permitted or not, may have it.
+    sendsAs(account, address) {
+      const [owner] = admit(everyAccount, [nameKey(address)]).admitted;
+      return owner !== undefined && owner === accountById.get(account) && owner.enabled;
     },
     version: () => Mail.version(),
     describe: (box) => ({ account: box.account, path: box.path, role: box.role }),

@@ -1,18 +1,15 @@
 """MCP prompts: Markdown files, ours and the user's own."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.message import charsets
 from apple_mail_bridge.message.visible import clean
 from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.toolkit import placeholders
 
 _BUILT_IN = Path(__file__).parents[1] / "prompts"
-# {{name}} must be given; {{name|text}} falls back to the text.
-_PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*(?:\|([^{}]*))?\}\}")
 _LARGEST_BYTES = 100_000
 
 
@@ -27,14 +24,10 @@ class Prompt(NamedTuple):
     @property
     def arguments(self) -> dict[str, bool]:
         """Each name, and whether it is required."""
-        found = list(_PLACEHOLDER.finditer(self.text))
-        return {m[1]: any(o[1] == m[1] and o[2] is None for o in found) for m in found}
+        return placeholders.names_in(self.text)
 
     def filled(self, values: Mapping[str, str]) -> str:
-        for name, is_required in self.arguments.items():
-            if is_required and not values.get(name):
-                raise MailError("invalid_argument", f"The prompt {self.name} needs {name}.")
-        return _PLACEHOLDER.sub(lambda m: values.get(m[1]) or m[2].strip(), self.text)
+        return placeholders.fill(self.text, values, f"The prompt {self.name}")
 
 
 def load_prompts(settings: Settings) -> dict[str, Prompt]:

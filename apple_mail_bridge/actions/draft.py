@@ -1,0 +1,33 @@
+"""Saving a draft. It is done when it has been read back from Drafts."""
+
+from apple_mail_bridge.actions.definition import Action
+from apple_mail_bridge.actions.journal import Job
+from apple_mail_bridge.compose import steps
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Reply
+
+_UNKNOWN = (
+    "The draft is not in Drafts yet, and its window may be open in Mail: commit_action with this "
+    "token looks again."
+)
+
+
+async def _perform(call: Call, job: Job) -> Reply:
+    attempt = await steps.attempt(call, job, send=False)
+    if attempt.outcome == "refused":
+        return {"status": "not_done", "note": f"No draft was saved. {attempt.reason}"}
+    if attempt.outcome == "uncertain" or attempt.draft is None:
+        return await _resume(call, job)
+    reply = await steps.done(call, job, attempt.draft)
+    return {**reply, "formatting": "not kept by Mail"} if attempt.lost_markup else reply
+
+
+async def _resume(call: Call, job: Job) -> Reply:
+    if "mark" not in job.plan.record:
+        return {"status": "not_done", "note": "No draft was saved: it was cut off before it began."}
+    if copy := await steps.look(call, job):
+        return await steps.done(call, job, copy)
+    return {"status": "unknown", "note": _UNKNOWN}
+
+
+ACTION = Action(perform=_perform, resume=_resume, check=steps.check_sources, seconds=25)

@@ -1,0 +1,48 @@
+"""Sending a message, at most once. It is done when it has been seen in Sent."""
+
+from apple_mail_bridge.actions.definition import Action
+from apple_mail_bridge.actions.journal import Job
+from apple_mail_bridge.compose import recipients, sending, steps
+from apple_mail_bridge.compose.outgoing import Outgoing
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Reply
+
+_LOOK_AGAIN = "Do not send it anew: commit this token again to look, or see Mail's Outbox."
+_PENDING = f"Mail took the message, but it is not in Sent yet. {_LOOK_AGAIN}"
+_UNKNOWN = f"Mail may or may not have sent it, and it is not in Sent yet. {_LOOK_AGAIN}"
+
+
+async def _check(call: Call, job: Job) -> None:
+    message = Outgoing.from_json(job.plan.content)
+    recipients.check_allowed(call.settings, message.addresses)
+    warned_of = job.plan.record["warned_of"]
+    if any(twin.token not in warned_of for twin in sending.earlier_sends(call, message)):
+        raise MailError(
+            "invalid_token",
+            "An identical message was handed to Mail since this preview: prepare it anew only "
+            "if it should go twice.",
+        )
+    await steps.check_sources(call, job)
+
+
+async def _perform(call: Call, job: Job) -> Reply:
+    attempt = await steps.attempt(call, job, send=True)
+    if attempt.outcome == "refused":
+        return {"status": "not_done", "note": f"Nothing was sent. {attempt.reason}"}
+    job.plan.record["accepted"] = attempt.outcome == "accepted"
+    job.save()
+    return await _resume(call, job)
+
+
+async def _resume(call: Call, job: Job) -> Reply:
+    if "mark" not in job.plan.record:
+        return {"status": "not_done", "note": "Nothing was sent: it was cut off before it began."}
+    if copy := await steps.look(call, job, wait=True):
+        return await steps.done(call, job, copy)
+    if job.plan.record.get("accepted"):
+        return {"status": "pending", "note": _PENDING}
+    return {"status": "unknown", "note": _UNKNOWN}
+
+
+ACTION = Action(perform=_perform, resume=_resume, check=_check, seconds=25)

@@ -1,0 +1,31 @@
+"""Plans for saving a draft."""
+
+from apple_mail_bridge.actions.definition import Plan
+from apple_mail_bridge.compose import scripted, showing
+from apple_mail_bridge.compose.outgoing import Outgoing
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Reply
+
+_HEADING = "Save this draft? It is not sent, but it is copied to the account's server."
+
+
+async def plan(call: Call, message: Outgoing) -> tuple[Plan, Reply]:
+    """The plan, and its preview."""
+    if not (message.addresses or message.subject or message.body or message.attachments):
+        raise MailError("invalid_argument", "The draft would be empty: give to, subject or body.")
+    await scripted.require_drafts_mailbox(call, message)
+    reasons = []
+    if any(attachment.path for attachment in message.attachments):
+        reasons.append("It holds a file from this Mac.")
+    if len(message.accounts) > 1:
+        reasons.append("It holds mail from another account.")
+    made = Plan(
+        "draft",
+        ["drafts"],
+        message.accounts,
+        record={"fingerprints": [message.fingerprint()], "replaces": message.replaces},
+        content=message.to_json(),
+        question=showing.question(_HEADING, message, reasons) if reasons else None,
+    )
+    return made, showing.preview(message, [*reasons, *message.notes, scripted.WRAPPER_NOTE])

@@ -1,0 +1,66 @@
+"""HTML for drafts: written anew from a few elements, none of which can load anything."""
+
+import re
+from html import escape
+from html.parser import HTMLParser
+
+from apple_mail_bridge.errors import MailError, quoted
+
+_BLOCKS = ("p", "div", "br", "hr", "h1", "h2", "h3", "ul", "ol", "li", "blockquote", "pre")
+_TABLES = ("table", "thead", "tbody", "tr", "th", "td")
+_INLINE = ("a", "b", "strong", "i", "em", "u", "s", "code", "span")
+_IGNORED = ("html", "body")
+_LINK = re.compile(r"(https?://|mailto:)\S+", re.IGNORECASE)
+
+
+class _Rewriter(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.html: list[str] = []
+        self.text: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        href = dict(attrs).get("href") or ""
+        is_link = tag == "a" and _LINK.fullmatch(href)
+        self._write(tag, f'<a href="{escape(href)}">' if is_link else f"<{tag}>")
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag not in ("br", "hr"):
+            self._write(tag, f"</{tag}>")
+
+    def handle_data(self, data: str) -> None:
+        self.html.append(escape(data, quote=False))
+        self.text.append(data)
+
+    def _write(self, tag: str, written: str) -> None:
+        if tag in _IGNORED:
+            return
+        if tag not in (known := (*_BLOCKS, *_TABLES, *_INLINE)):
+            raise MailError(
+                "invalid_argument",
+                f"A draft cannot hold the element {quoted(tag)}: use only {', '.join(known)}.",
+            )
+        self.html.append(written)
+        self.text.append("" if tag in _INLINE else "\n")
+
+
+def rewritten(source: str) -> tuple[str, str]:
+    """The safe markup, with no attribute but a link's address, and its plain text."""
+    rewriter = _Rewriter()
+    rewriter.feed(source)
+    rewriter.close()
+    return "".join(rewriter.html), re.sub(r"\n\s*\n", "\n\n", "".join(rewriter.text)).strip()
+
+
+def of_text(text: str) -> str:
+    return escape(text, quote=False).replace("\n", "<br>")
+
+
+def links(html: str) -> list[str]:
+    return re.findall(r'<a href="([^"]*)">', html)
+
+
+def is_kept(html: str, stored: str) -> bool:
+    """Whether Mail's `stored` HTML has our elements. It adds divs, breaks and a quotation."""
+    ours, theirs = (set(re.findall(r"<(\w+)", text.lower())) for text in (html, stored))
+    return ours <= theirs

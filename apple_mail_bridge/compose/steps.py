@@ -1,0 +1,69 @@
+"""The steps that saving and sending a message have in common."""
+
+from contextlib import suppress
+
+from apple_mail_bridge.actions import pipeline, triage
+from apple_mail_bridge.actions.definition import Plan
+from apple_mail_bridge.actions.journal import Job
+from apple_mail_bridge.compose import attachments, originals, scripted, senders
+from apple_mail_bridge.compose.outgoing import Outgoing
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Reply
+
+
+async def check_sources(call: Call, job: Job) -> None:
+    message = Outgoing.from_json(job.plan.content)
+    senders.choose(await call.reader.catalog(), message.sender)
+    await attachments.read_again(call, message.attachments)
+    # A draft that has gone was edited, or sent by hand.
+    if message.replaces:
+        originals.require_draft(await call.reader.envelope(MessageId.parse(message.replaces)))
+
+
+async def attempt(call: Call, job: Job, *, send: bool) -> scripted.Attempt:
+    """The journal has the mark before Mail has the message, so that a later call can look."""
+    message = Outgoing.from_json(job.plan.content)
+    try:
+        mark = await scripted.mark(call, message.account, "sent" if send else "drafts")
+    except MailError as error:
+        return scripted.Attempt("refused", error.message)
+    job.plan.record["mark"] = mark
+    job.save()
+    made = await scripted.hand_over(call, "send" if send else "draft", message)
+    if made.outcome == "refused" and made.draft and not await _discard(call, job, made.draft):
+        made.reason += " A faulty draft of it remains."
+    return made
+
+
+async def look(call: Call, job: Job, *, wait: bool = False) -> str | None:
+    record = job.plan.record
+    with suppress(MailError):
+        return await scripted.find_copy(call, record["mark"], record["fingerprints"], wait=wait)
+    return None
+
+
+async def done(call: Call, job: Job, made: str) -> Reply:
+    """Only now that the new message has been seen may the draft that it supersedes go."""
+    reply: Reply = {"status": "done", "id": made}
+    if old := job.plan.record["replaces"]:
+        # If nothing was changed, what was seen may be the old draft under a new number.
+        is_other = MessageId.parse(old)[1:] != MessageId.parse(made)[1:]
+        is_gone = is_other and await _discard(call, job, old)
+        reply["old_draft"] = "in Trash" if is_gone else "may remain"
+    call.audit.ids, call.audit.count = [made], 1
+    return reply
+
+
+async def plan_discarding(call: Call, draft: MessageId, groups: list[str]) -> Plan:
+    envelope = await call.reader.envelope(draft)
+    originals.require_draft(envelope)
+    return await triage.plan_moves(call, [envelope], "trash", groups=groups)
+
+
+async def _discard(call: Call, job: Job, draft: str) -> bool:
+    with suppress(MailError):
+        plan = await plan_discarding(call, MessageId.parse(draft), job.plan.groups)
+        return bool((await pipeline.submit(call, plan, {}))["status"] == "done")
+    return False

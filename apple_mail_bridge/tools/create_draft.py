@@ -1,0 +1,33 @@
+from typing import Any
+
+from apple_mail_bridge.compose.params import MESSAGE
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def create_draft(call: Call, **arguments: Any) -> Reply:
+    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge.compose import drafting, request
+
+    message = await request.build(call, request.Request(**arguments))
+    plan, preview = await drafting.plan(call, message)
+    reply = await pipeline.submit(call, plan, preview)
+    return {**reply, **preview} if reply["status"] == "done" else reply
+
+
+TOOL = Tool(
+    name="create_draft",
+    command="draft",
+    title="Save a draft",
+    description="Save a new message, reply or forward in Drafts. Never sends.",
+    params=(
+        *MESSAGE,
+        Param("draft", "string", "Id of a draft to replace; what is not given is kept"),
+        Param("html", "boolean", "body is simple HTML", default=False),
+    ),
+    run=create_draft,
+    groups=("drafts",),
+    read_only=False,
+    idempotent=False,
+    untrusted=True,
+)

@@ -1,0 +1,23 @@
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def delete_draft(call: Call, id: str) -> Reply:
+    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge.compose import originals, steps
+
+    plan = await steps.plan_discarding(call, await originals.one_id(call, id), ["drafts"])
+    return await pipeline.submit(call, plan, {})
+
+
+TOOL = Tool(
+    name="delete_draft",
+    command="delete-draft",
+    title="Delete a draft",
+    description="Move a draft to Trash.",
+    params=(Param("id", "string", "", required=True, positional=True),),
+    run=delete_draft,
+    groups=("drafts",),
+    read_only=False,
+    destructive=True,
+)

@@ -1,0 +1,34 @@
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def edit_template(call: Call, name: str, text: str | None, delete: bool) -> Reply:
+    from apple_mail_bridge.compose import templates
+
+    text = None if text == "null" else text
+    if delete == bool(text):
+        raise MailError("invalid_argument", "Give either text or delete.")
+    if text:
+        templates.write(call.settings, name, text)
+    else:
+        templates.remove(call.settings, name)
+    call.audit.outcome = "done"
+    return {"status": "done", "name": name}
+
+
+TOOL = Tool(
+    name="edit_template",
+    command="edit-template",
+    title="Edit a template",
+    description="Save or delete a template. text may hold {{name}} and {{name|default}}.",
+    params=(
+        Param("name", "string", "", required=True, positional=True),
+        Param("text", "string", "", free_text=True),
+        Param("delete", "boolean", "", default=False),
+    ),
+    run=edit_template,
+    groups=("drafts",),
+    read_only=False,
+    destructive=True,
+)

@@ -1,0 +1,46 @@
+from apple_mail_bridge.errors import clipped
+from apple_mail_bridge.reader import Stop
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import paging, placeholders
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+_OPENING_CHARS = 100
+_MOST_PLACEHOLDERS = 30
+_FULL = Stop("size_limit", "The rest does not fit: it is in the templates folder.")
+
+
+async def list_templates(call: Call, name: str | None) -> Reply:
+    from apple_mail_bridge.compose import templates
+
+    if name:
+        text = templates.read(call.settings, name)
+        return paging.largest_fitting(
+            len(text), lambda n: _page([{"name": name, "body": text[:n]}], n < len(text))
+        )
+    names = templates.names(call.settings)
+    rows = [_row(each, templates.read(call.settings, each)) for each in names]
+    return paging.largest_fitting(len(rows), lambda n: _page(rows[:n], n < len(rows)))
+
+
+def _row(name: str, text: str) -> Reply:
+    names = list(placeholders.names_in(text).items())[:_MOST_PLACEHOLDERS]
+    return {
+        "name": name,
+        "placeholders": [clipped(n, 60) + ("" if needed else " (optional)") for n, needed in names],
+        "opening": clipped(" ".join(text.split()), _OPENING_CHARS),
+    }
+
+
+def _page(rows: list[Reply], is_cut: bool) -> Reply:
+    return {"templates": rows, **paging.ending(_FULL if is_cut else None)}
+
+
+TOOL = Tool(
+    name="list_templates",
+    command="templates",
+    title="List templates",
+    description="Message templates and their placeholders.",
+    params=(Param("name", "string", "Show this one in full", positional=True),),
+    run=list_templates,
+    groups=("drafts", "send"),
+)
