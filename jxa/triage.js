@@ -29,12 +29,18 @@ function main(guard, args) {
   let open = [...args.items.keys()].filter((i) => results[i].acted !== "no_time");
   let highest = 0;
   while (open.length > 0) {
+    const earlier = results.map(whereabouts);
     const pass = new Pass(guard, boxAt, identities, results, args.seconds);
     pass.locate(open.map((i) => [args.items[i], results[i]]));
     highest = Math.max(highest, pass.highest);
-    open = open.filter((i) => isUnderWay(args.items[i], results[i]));
-    if (elapsed() > waitUntil) break;
-    if (open.length > 0) delay(POLL_SECONDS);
+    // A move that lands between the reading of two mailboxes shows in one and not in the other,
+    // so a message that was on its way must be seen twice in the same place.
+    const moving = open.filter((i) => isMoving(args.items[i], results[i]));
+    const changed = moving.filter((i) => whereabouts(results[i]) !== earlier[i]);
+    const late = moving.filter((i) => !hasArrived(args.items[i].step, results[i].copies));
+    if (elapsed() > args.seconds) break;
+    open = [...new Set([...changed, ...(elapsed() < waitUntil ? late : [])])];
+    if (changed.length === 0 && open.length > 0) delay(POLL_SECONDS);
   }
   const accounts = [...new Set(args.items.flatMap((item) => item.boxes.map((box) => box.account)))];
   return {
@@ -75,10 +81,12 @@ function act(guard, item, boxAt) {
   return "yes";
 }
 
-function isUnderWay({ step, act }, { acted, copies }) {
-  if (!step || !step.to || !copies || (act && acted !== "yes")) return false;
+const whereabouts = ({ copies }) => JSON.stringify(copies?.map((copy) => [copy.id, copy.paths]));
+const isMoving = ({ step, act }, { acted, copies }) => step?.to && copies && (!act || acted === "yes");
+
+function hasArrived(step, copies) {
   const isIn = (place) => copies.some((c) => c.account === place.account && c.paths.includes(place.path));
-  return !isIn(step.to) || (!step.keepsSource && isIn(step.from));
+  return isIn(step.to) && (step.keepsSource || !isIn(step.from));
 }
 
 // One look at the mailboxes. Each result gets `copies`, unless time runs out first.

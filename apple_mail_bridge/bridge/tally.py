@@ -12,6 +12,7 @@ from apple_mail_bridge.query.terms import Node
 from apple_mail_bridge.reader import Coverage, Tally, refuse_over
 
 _KEPT_FOR_LAST_MAILBOX_SECONDS = 15.0
+_FOR_PREVIEW = ["subject", "sender", "unread", "message_id"]
 _TOO_SLOW = "Mail's scripting is too slow for this much mail."
 
 
@@ -26,8 +27,10 @@ async def tally(bridge: Bridge, node: Node, group_by: str | None) -> Tally:
 
 
 async def select(bridge: Bridge, node: Node, most: int) -> tuple[list[Envelope], Coverage]:
-    matching, found = await _every_match(bridge, node, [])
+    matching, found = await _every_match(bridge, node, _FOR_PREVIEW)
     refuse_over(most, len(matching))
+    # Those not reached are known by their number and second of arrival until they are acted on.
+    await complete(bridge, matching, ["message_id"], _KEPT_FOR_LAST_MAILBOX_SECONDS)
     return sorted(matching, key=lambda envelope: envelope.position, reverse=True), found.coverage
 
 

@@ -4,7 +4,6 @@ Nothing is written until all is gathered, so a call that asks for too much leave
 """
 
 import asyncio
-import os
 from collections import Counter
 from collections.abc import AsyncIterator
 
@@ -40,7 +39,6 @@ class Job:
         self._bytes = 0
         self._stop: Stop | None = None
         self._coverage: Reply = {}
-        _require_audit_log(call)
 
     async def messages(
         self, ids: list[str] | None, query: str, *conditions: Node
@@ -152,17 +150,6 @@ class Job:
                     result = {"name": name, "outcome": "failed", "reason": error.strerror}
                 for row in rows:
                     row.update(result)
-
-
-def _require_audit_log(call: Call) -> None:
-    try:
-        os.close(audit.open_log(call.settings.audit_log))
-    except OSError as error:
-        raise MailError(
-            "unavailable",
-            f"The audit log cannot be written ({error.strerror}), so nothing was saved: "
-            "see diagnose.",
-        ) from None
 
 
 def _too_much(cap: str) -> MailError:

@@ -153,9 +153,9 @@ class Item:
         changes = {name: value for name, value in self.flags.items() if self.now.get(name) != value}
         all_mail = layout.all_mail(account)
         # A label brings a message back into All Mail by itself.
-        missing = sorted(
-            self._missing(self.now), key=lambda p: p == layout.all_mail(self.to_account)
-        )
+        missing = self._missing(self.now)
+        if len(self.add) > 1 + len(self.lost_labels):
+            missing = [path for path in missing if path != layout.all_mail(self.to_account)]
         extra = self._extra(self.now)
         source = extra[0] if extra else all_mail if all_mail in paths else paths[0]
         step: Step = {"set": changes, "from": {"account": account, "path": source}, "to": None}
