@@ -1,0 +1,1 @@
+"""Mail's rules: reading, describing and planning changes. `actions.rule` makes them."""

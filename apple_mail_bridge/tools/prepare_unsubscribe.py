@@ -1,0 +1,24 @@
+from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit import selecting
+from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+
+
+async def prepare_unsubscribe(call: Call, id: str) -> Reply:
+    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge.unsubscribe.planning import plan_unsubscribe
+
+    asked, *_ = await selecting.message_ids(call, [id])
+    return await pipeline.submit(call, *await plan_unsubscribe(call, asked))
+
+
+TOOL = Tool(
+    name="prepare_unsubscribe",
+    command="unsubscribe",
+    title="Prepare to unsubscribe",
+    description="Preview leaving a message's mailing list; gives a token for commit_action.",
+    params=(Param("id", "string", "", required=True, positional=True),),
+    run=prepare_unsubscribe,
+    groups=("send",),
+    read_only=False,
+    untrusted=True,
+)

@@ -1,0 +1,1 @@
+"""Leaving a mailing list by the means that its messages offer."""
