@@ -74,6 +74,7 @@ def measure(home: Path) -> dict[str, object]:
     with serving(home) as client:
         wait_until_idle()
         figures |= _latencies(client)
+        figures |= _daily_questions(client, facts)
         figures |= _freshness(client, MailHome(home), facts)
         figures["Planted words found"] = _check_truth(client, home, facts)
         figures["Server memory, MiB"] = resident_mib(client.pid, with_children=False)
@@ -102,6 +103,22 @@ def _latencies(client: Client) -> dict[str, float]:
         "Statistics, slowest grouping, ms": max(
             median_ms(partial(counting, group_by=group), 5) for group in GROUPS
         ),
+    }
+
+
+def _daily_questions(client: Client, facts: list[Fact]) -> dict[str, float]:
+    """With their usual periods, counted back from the newest message."""
+    newest = max(fact["date_received"] for fact in facts)
+    busiest = Counter(f["from"] for f in facts if not f["bulk"] and f["from_name"] != "Sam Rivera")
+    domain = busiest.most_common(1)[0][0].partition("@")[2]
+    calls: dict[str, tuple[str, dict[str, object]]] = {
+        "Briefing of a day, ms": ("get_briefing", {"since": str(newest - 86_400)}),
+        "Follow-ups of 30 days, ms": ("get_followups", {"since": str(newest - 30 * 86_400)}),
+        "Contacts at the busiest domain, ms": ("find_contacts", {"query": domain}),
+    }
+    return {
+        row: median_ms(partial(client.call, tool, **arguments), 7)
+        for row, (tool, arguments) in calls.items()
     }
 
 

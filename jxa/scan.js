@@ -35,6 +35,8 @@ function main(guard, args) {
     }
     reply.scanned.push({ mailbox: boxes.indexOf(box), ...scanMailbox(guard, box, args, owned) });
   }
+  const hasAllMail = (account) => guard.mailboxes(account).some((box) => box.role === "archive");
+  reply.lacksAllMail = [...started].some((id) => guard.usesLabels(id) && !hasAllMail(id));
   reply.page = args.page ? readPage(guard, boxes, reply.scanned, args) : [];
   return reply;
 }

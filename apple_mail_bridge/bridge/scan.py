@@ -30,6 +30,7 @@ PLAIN_FIELDS = ("subject", "sender")
 _PLAIN_WORDS_NOTE = (
     "Without the index, plain words match only subject and sender; body:WORD scans bodies."
 )
+_NO_ALL_MAIL_NOTE = "Mail lists no All Mail for Gmail, so mail without a label was not searched."
 SCAN_SECONDS = 20.0
 _FILTERS: dict[Node, tuple[str, bool]] = {
     Is("unread"): ("read", False),
@@ -79,6 +80,8 @@ async def scan(
     coverage = Coverage(bridge.catalog(reply["mailboxes"]))
     if any(isinstance(term, Words) and term.field is None for term, _ in terms(node)):
         coverage.note = _PLAIN_WORDS_NOTE
+    if reply["lacksAllMail"] and narrowing["within"] is None:
+        coverage.note = f"{coverage.note} {_NO_ALL_MAIL_NOTE}".strip()
     matches = matcher(bind(node, coverage.catalog), PLAIN_FIELDS)
     envelopes = _envelopes(bridge, reply, coverage)
     candidates = [envelope for envelope in envelopes if matches(envelope) is not False]

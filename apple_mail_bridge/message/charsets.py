@@ -82,5 +82,8 @@ def _guess(data: bytes) -> str:
     name = chardet.detect(sample[:_GUESS_FROM_BYTES], encoding_era=chardet.EncodingEra.MODERN_WEB)[
         "encoding"
     ]
+    # A stray NUL makes anything look like UTF-16, which without its mark it almost never is.
+    if name and name.lower().startswith(("utf-16", "utf-32")) and sample is not data:
+        name = "utf-8"
     codec = _codec(name or "cp1252") or codecs.lookup(name or "cp1252")
     return codec.decode(data, "replace")[0]

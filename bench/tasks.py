@@ -1,0 +1,130 @@
+"""A working day's questions on the demo mailbox, through MCP stdio: `uv run bench/tasks.py`.
+
+Checks every answer, and counts the calls and the bytes that an agent would spend on it.
+"""
+
+import json
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+from client import Client, our_command, serving
+from measuring import print_table
+
+from apple_mail_bridge.simulator.demo import demo_home
+
+
+class Agent:
+    def __init__(self, client: Client, folder: Path) -> None:
+        self._client, self.folder = client, folder
+        self.calls = self.bytes = 0
+        self.has_index = client.call("list_accounts")["source"] == "index"
+        # What the user points at when saying "this thread".
+        self.pointed_at = client.call("search_messages", query="subject:rebrand")["messages"][0]
+
+    def __call__(self, tool: str, **arguments: object) -> Any:
+        reply = self._client.call(tool, **arguments)
+        self.calls += 1
+        self.bytes += len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode())
+        return reply
+
+
+def subjects(rows: list[dict[str, Any]]) -> list[str]:
+    return [row["subject"] for row in rows]
+
+
+def briefing(ask: Agent) -> None:
+    """What came in since last night?"""
+    reply = ask("get_briefing")
+    assert "Can you look over my slides?" in subjects(reply["people"])
+    assert "Last chance: 30% off waterproofs" in subjects(reply["bulk"])
+    assert reply["new"] == sum(account["new"] for account in reply["accounts"])
+
+
+def followups(ask: Agent) -> None:
+    """Who is waiting on me? Who has not answered me?"""
+    reply = ask("get_followups")
+    assert "AW: Angebot für die Jubiläumsbroschüre" in subjects(reply["waiting_on_me"])
+    assert not any("Automatic" in subject for subject in subjects(reply["waiting_on_me"]))
+    assert set(subjects(reply["waiting_on_them"])[:3]) == {
+        "Quote for 500 launch brochures",
+        "Can I claim the new desk?",
+        "Hiring the Corn Hall for an evening",
+    }
+
+
+def company(ask: Agent) -> None:
+    """Prepare me for the call with Kestrel."""
+    people = {c["name"]: c for c in ask("find_contacts", query="kestrel")["contacts"]}
+    assert "Re: Rebrand launch plan" in subjects(people["Priya Nair"]["open_threads"])
+    assert "kestrel-budget.csv" in [file["name"] for file in people["Tom Whitlock"]["recent_files"]]
+
+
+def catch_up(ask: Agent) -> None:
+    """Catch me up on this thread."""
+    bodies = [message["body"] for message in ask("get_thread", id=ask.pointed_at["id"])["messages"]]
+    assert len(bodies) == 5 and sum("Three things before" in body for body in bodies) == 1
+    assert "Is the signage inside the budget?\nNo. It adds" in bodies[1]
+
+
+def lease(ask: Agent) -> None:
+    """What notice period does the lease give?"""
+    (hit,) = ask("search_messages", query="subject:lease has:attachment")["messages"]
+    assert "notice" in ask("read_attachment", id=hit["id"])["text"]
+
+
+def invoices(ask: Agent) -> None:
+    """Save last quarter's invoices."""
+    today = date.today()
+    last = today.replace(month=(today.month - 1) // 3 * 3 + 1, day=1) - timedelta(days=1)
+    period = {"since": str(last.replace(month=last.month - 2, day=1)), "until": str(last)}
+    hits = ask("search_messages", query="subject:invoice filename:pdf", **period)["messages"]
+    saved = ask("save_attachments", ids=[hit["id"] for hit in hits], name="*.pdf")["outcomes"]
+    files = [path.read_bytes() for path in ask.folder.iterdir()]
+    assert len(files) == saved["saved"] >= 3 and all(file.startswith(b"%PDF") for file in files)
+
+
+def heating(ask: Agent) -> None:
+    """That mail about the flat's heating."""
+    reply = ask("search_messages", query="the flat is not getting warm", sort="meaning", limit=5)
+    assert any("radiator" in subject for subject in subjects(reply["messages"]))
+
+
+TASKS: tuple[Callable[[Agent], None], ...] = (
+    briefing,
+    followups,
+    company,
+    catch_up,
+    lease,
+    invoices,
+    heating,
+)
+
+
+def costs(home: Path, task: Callable[[Agent], None], use_index: str) -> tuple[object, object]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(home, APPLE_MAIL_INDEX=use_index, APPLE_MAIL_FILES=folder) as client,
+    ):
+        agent = Agent(client, Path(folder))
+        if task is heating and not agent.has_index:
+            return "needs the index", ""
+        task(agent)
+        return agent.calls, f"{agent.bytes:,}"
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        home = shutil.copytree(demo_home(), Path(folder) / "home")
+        for step in ("--attachments", "--meaning"):
+            subprocess.run(our_command(home, "index", step), check=True, stdout=subprocess.DEVNULL)
+        rows = [[t.__doc__, *costs(home, t, "1"), *costs(home, t, "0")] for t in TASKS]
+    print_table(["Task", "Calls", "Bytes", "Calls by script", "Bytes by script"], rows)
+
+
+if __name__ == "__main__":
+    main()
