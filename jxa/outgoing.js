@@ -69,8 +69,13 @@ function openReply(guard, Mail, wanted, work) {
   if (!isFromSender()) out.sender = wanted.sender;
   demand(isFromSender(), "sender");
   // Reading the text first would make setting it do nothing.
-  attempt(() => (out.content = wanted.body));
-  if (!sameText(out.content(), wanted.body)) attempt(() => (out.htmlContent = wanted.bodyAsHtml));
+  if (attempt(() => (out.content = wanted.body)) === undefined) {
+    attempt(() => Mail.make({ new: "paragraph", withData: wanted.body, at: out.content }));
+  }
+  if (!sameText(out.content(), wanted.body)) {
+    demand(wanted.bodyAsHtml, "body");
+    out.htmlContent = wanted.bodyAsHtml;
+  }
   if (!sameText(out.subject(), wanted.subject)) out.subject = wanted.subject;
 }
 
@@ -115,7 +120,7 @@ function savedDraft(guard, Mail, out, wanted) {
   return demand(false, hasOtherText ? "body" : "unsaved");
 }
 
-// Leaves `work.out` open, and `work.draft` describing its saved copy.
+// Gives the saved copy, which `work.draft` describes, and leaves `work.out` open.
 function build(guard, Mail, wanted, work) {
   demand(guard.sendsAs(wanted.account, wanted.sender), "account");
   demand(draftsOf(guard, wanted.account), "account");
@@ -129,9 +134,9 @@ function build(guard, Mail, wanted, work) {
     delay(Math.max(0, Math.min(pause, wanted.seconds - elapsed() - 2)));
     work.isSaving = true;
     const found = savedDraft(guard, Mail, work.out, wanted);
-    work.draft = readFields(found, ["received", "messageId", ...(wanted.html ? ["source"] : [])]);
+    work.draft = readFields(found, ["received", "messageId"]);
     const fault = faultInDraft(found.reference, wanted);
-    if (!fault) return;
+    if (!fault) return found;
     demand(fault === "attachments" && saves < MOST_SAVES && elapsed() < wanted.seconds, fault);
   }
 }

@@ -19,7 +19,7 @@ async def _perform(call: Call, job: Job) -> Reply:
     if attempt.outcome == "uncertain" or attempt.draft is None:
         return await _resume(call, job)
     reply = await steps.done(call, job, attempt.draft)
-    return {**reply, "formatting": "not kept by Mail"} if attempt.lost_markup else reply
+    return {**reply, "formatting": "not found in the saved draft"} if attempt.lost_markup else reply
 
 
 async def _resume(call: Call, job: Job) -> Reply:

@@ -15,7 +15,7 @@ from apple_mail_bridge.compose.outgoing import Enclosure
 from apple_mail_bridge.documents.attached import attached_files, with_inner_files
 from apple_mail_bridge.errors import MailError, quoted
 from apple_mail_bridge.files import places
-from apple_mail_bridge.files.names import safe_name
+from apple_mail_bridge.files.names import plain_name
 from apple_mail_bridge.message.visible import clean_line
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.settings import Settings
@@ -66,7 +66,7 @@ class Gatherer:
                 f"Mail has not downloaded {quoted(file.listed.name)}: open it in Mail first.",
             )
         self.accounts.append(opened.envelope.account.id)
-        return self._keep(safe_name(file.listed.name), data, message=original.id, part=part)
+        return self._keep(plain_name(file.listed.name), data, message=original.id, part=part)
 
     def _keep(self, name: str, data: bytes, **origin: str) -> bytes:
         self._check_room(len(data))

@@ -75,7 +75,7 @@ def of_reply(
 
     to = original.addresses("reply-to") or original.addresses("from")
     if any(person.address.lower() in own for person in original.addresses("from")):
-        to = others("reply-to") or others("to") or to
+        to = others("reply-to") or original.addresses("to") or to
     return to, others("to", "cc") if to_all else []
 
 

@@ -30,7 +30,7 @@ _FAULTS = {
     "sender": "Mail would not use that sender.",
     "recipients": "Mail's recipients differed from those asked for.",
     "subject": "Mail's subject differed from the one asked for.",
-    "body": "Mail's text differed from the one asked for.",
+    "body": "Mail's text differed from the one asked for; a faulty draft may remain.",
     "attachments": "Mail did not take in every attachment.",
     "thread": "Mail did not thread the reply.",
     "unsaved": "Mail did not store the message in time; a draft of it may still appear.",
@@ -84,20 +84,23 @@ async def find_copy(
 
 async def hand_over(call: Call, program: Literal["draft", "send"], message: Outgoing) -> Attempt:
     """Runs the program once, and never raises a `MailError`."""
+    names = [attachment.name for attachment in message.attachments]
     try:
         original = await _original(call, message)
         contents = await attachments.read_again(call, message.attachments)
+        staging = attachments.Staging(call.settings, list(zip(names, contents, strict=True)))
     except MailError as error:
         return Attempt("refused", f"What it is made from could not be read ({error.code}).")
-    names = [attachment.name for attachment in message.attachments]
-    staging = attachments.Staging(call.settings, list(zip(names, contents, strict=True)))
+    except OSError as error:
+        return Attempt("refused", f"Its attachments could not be laid out ({error.strerror}).")
     described = message.to_json()
+    # Markup can look right in the saved draft and yet be sent empty, so only drafts use it.
+    as_html = {"html": message.html, "bodyAsHtml": markup.of_text(message.body)}
     try:
         reply = await call.bridge.run(
             program,
             **{name: described[name] for name in ("account", "sender", "subject", "body", *FIELDS)},
-            html=message.html,
-            bodyAsHtml=markup.of_text(message.body),
+            **(as_html if program == "draft" else {}),
             files=[{"path": str(path), "name": path.name} for path in staging.paths],
             original=original,
             seconds=call.budget.left - _MARGIN_SECONDS,

@@ -21,14 +21,19 @@ _OBEYED = ("agents.md", "claude.md", "claude.local.md", "gemini.md", "skill.md",
 
 
 def safe_name(wanted: str) -> str:
+    name = plain_name(wanted)
+    return name + _DISARMED if is_runnable(name) or comparable(name) in _OBEYED else name
+
+
+def plain_name(wanted: str) -> str:
+    """One visible step of a path, short enough for any disk."""
     name = unicodedata.normalize("NFC", clean_line(wanted))
     name = re.sub(r"[/\\:]", "_", name).lstrip(". -~_").rstrip(". ") or "unnamed"
     stem, extension = os.path.splitext(name)
     if len(extension) > _MAX_EXTENSION_CHARS:
         stem, extension = name, ""
     room = _MAX_NAME_BYTES - len(extension.encode())
-    name = (stem.encode()[:room].decode(errors="ignore") + extension).rstrip(". ")
-    return name + _DISARMED if is_runnable(name) or comparable(name) in _OBEYED else name
+    return (stem.encode()[:room].decode(errors="ignore") + extension).rstrip(". ")
 
 
 def numbered(name: str, copy: int) -> str:
