@@ -26,9 +26,13 @@ Code = Literal[
     "rate_limited",
     "mail_busy",
     "mail_error",
+    "server_unreachable",
+    "server_refused",
     # These need the person at the Mac.
     "automation_denied",
     "mail_not_running",
+    "login_failed",
+    "server_untrusted",
     "bad_settings",
     "no_bridge",
     "internal_error",

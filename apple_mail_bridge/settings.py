@@ -51,7 +51,7 @@ class Settings:
 def load_settings(
     environ: Mapping[str, str], demo_home: Path | None = None, *, read_only: bool = False
 ) -> Settings:
-    folders = _folders(_optional(environ, "APPLE_MAIL_FILES"))
+    folders = _folders(optional_value(environ, "APPLE_MAIL_FILES"))
     groups = {"files"} if folders else set()
     groups |= {g for g, name in WRITE_VARIABLES.items() if _switch(environ, name, default=False)}
     accounts = _allowlist(environ.get("APPLE_MAIL_ACCOUNTS", "all"))
@@ -61,21 +61,21 @@ def load_settings(
             "Mail's rules span all accounts, so an allowlist cannot contain them: turn off "
             "APPLE_MAIL_ALLOW_RULES, or set APPLE_MAIL_ACCOUNTS to 'all'.",
         )
-    confirm = _optional(environ, "APPLE_MAIL_CONFIRM").lower()
+    confirm = optional_value(environ, "APPLE_MAIL_CONFIRM").lower()
     if confirm not in ("", "dialog"):
         raise MailError("bad_settings", "APPLE_MAIL_CONFIRM can only be 'dialog', or not set.")
     home = demo_home or Path.home()
-    audit_log = _optional(environ, "APPLE_MAIL_AUDIT_LOG")
+    audit_log = optional_value(environ, "APPLE_MAIL_AUDIT_LOG")
     return Settings(
         home=home,
         simulated=demo_home is not None,
         accounts=accounts,
-        excluded_mailboxes=_exclusions(_optional(environ, "APPLE_MAIL_EXCLUDE_MAILBOXES")),
+        excluded_mailboxes=_exclusions(optional_value(environ, "APPLE_MAIL_EXCLUDE_MAILBOXES")),
         audit_log=Path(audit_log or home / "Library/Logs/apple-mail-mcp/audit.log").expanduser(),
         use_index=_switch(environ, "APPLE_MAIL_INDEX", default=True),
         groups=frozenset({"read"} if read_only else {"read", *groups}),
         folders=folders,
-        send_to=_recipients(_optional(environ, "APPLE_MAIL_SEND_TO")),
+        send_to=_recipients(optional_value(environ, "APPLE_MAIL_SEND_TO")),
         always_dialog=bool(confirm),
     )
 
@@ -101,7 +101,7 @@ def _folders(value: str) -> tuple[Path, ...]:
     return folders
 
 
-def _optional(environ: Mapping[str, str], name: str) -> str:
+def optional_value(environ: Mapping[str, str], name: str) -> str:
     """Claude Desktop leaves the placeholder in place for an option that has no value."""
     value = environ.get(name, "").strip()
     return "" if _UNFILLED.fullmatch(value) else value
@@ -118,7 +118,7 @@ def _exclusions(value: str) -> tuple[str, ...]:
 
 
 def _switch(environ: Mapping[str, str], name: str, *, default: bool) -> bool:
-    value = _optional(environ, name).lower()
+    value = optional_value(environ, name).lower()
     if value and value not in _SWITCH:
         raise MailError("bad_settings", f"{name} is {quoted(value)}: set it to 1 or 0.")
     return _SWITCH.get(value, default)

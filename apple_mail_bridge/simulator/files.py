@@ -13,6 +13,16 @@ HANGING_PID = "simulator-hanging.pid"
 # What the mail servers know and Mail's files do not show: whole messages, and mailbox roles.
 SERVER = "simulator-server"
 SERVER_ROLES = f"{SERVER}/roles.json"
+SERVER_SETTINGS = f"{SERVER}/settings.json"
+
+
+def server_settings(home: str) -> dict[str, dict[str, dict[str, object]]]:
+    """By account id: the scripting terms of its `imap` and `smtp` servers, where they are set."""
+    try:
+        with open(f"{home}/{SERVER_SETTINGS}", "rb") as file:
+            return dict(json.load(file))
+    except FileNotFoundError:
+        return {}
 
 
 def server_copy(home: str, rowid: int) -> str:

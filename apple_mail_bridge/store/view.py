@@ -100,6 +100,9 @@ class View:
     def rowids(self, boxes: frozenset[Mailbox]) -> set[int]:
         return {rowid for rowid, box in self.mailboxes.items() if box in boxes}
 
+    def folder(self, mailbox_rowid: int) -> str:
+        return self._folders[mailbox_rowid]
+
     def data_folder(self, mailbox_rowid: int) -> str:
         if mailbox_rowid not in self._data_folders:
             folder = self._folders[mailbox_rowid]

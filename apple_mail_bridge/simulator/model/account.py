@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from apple_mail_bridge.simulator import files
 from apple_mail_bridge.simulator.faults import HANDLER_FAILED, EventError
 from apple_mail_bridge.simulator.model.mailbox import MailboxTree
-from apple_mail_bridge.simulator.model.objects import Chain, Elements, Item, path_value
+from apple_mail_bridge.simulator.model.objects import Chain, Elements, Item, Record, path_value
 from apple_mail_bridge.store import accounts, mailboxes
 
 if TYPE_CHECKING:
@@ -43,6 +44,11 @@ class Account(Item):
             "moveDeletedMessagesToTrash": True,
             "accountDirectory": path_value(f"{mail.store.root}/{stored.id}"),
         }
+        servers = files.server_settings(mail.store.home).get(stored.id, {})
+        self._values |= servers.get("imap", {})
+        if "smtp" in servers:
+            steps = (("term", "deliveryAccount"),)
+            self._values["deliveryAccount"] = Record("SmtpServer", self, steps, servers["smtp"])
 
     def chain(self) -> Chain:
         return (("term", "accounts"), ("id", self.stored.id))

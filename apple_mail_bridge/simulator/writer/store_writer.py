@@ -4,6 +4,7 @@ New files are in place before their rows commit and old ones go afterwards, so a
 leaves at worst a file that no row names.
 """
 
+import json
 import os
 import plistlib
 import shutil
@@ -18,6 +19,7 @@ from pathlib import Path
 from typing import Self, get_args
 
 from apple_mail_bridge.message.reader import Message
+from apple_mail_bridge.simulator import files
 from apple_mail_bridge.simulator.writer import account_rows, database, mailbox_rows, message_rows
 from apple_mail_bridge.simulator.writer.message_files import MessageFiles, Storage, link_tree
 from apple_mail_bridge.store import layout
@@ -111,6 +113,22 @@ class StoreWriter:
             for path in sorted(roles, key=lambda path: roles[path] != "archive"):
                 self.add_mailbox(account, path, roles[path])
         return account
+
+    def set_server(self, account: str, kind: str, host: str, port: int, login: str) -> None:
+        """What scripts are told of an account's `imap` server, or its `smtp` delivery account."""
+        known = files.server_settings(self.store.home)
+        known.setdefault(account, {})[kind] = {"serverName": host, "port": port, "userName": login}
+        files.replace_file(f"{self.store.home}/{files.SERVER_SETTINGS}", json.dumps(known).encode())
+
+    def set_uid_validity(self, account: str, mailbox: str, validity: int) -> None:
+        with self.batch():
+            path = f"{self._named(account, mailbox).folder}/Info.plist"
+        info = layout.read_plist(path) | {"UIDVALIDITY": str(validity)}
+        files.replace_file(path, plistlib.dumps(info, fmt=plistlib.FMT_BINARY))
+
+    def set_uid(self, rowid: int, uid: int) -> None:
+        with self.batch() as db:
+            db.execute("UPDATE messages SET remote_id = ? WHERE ROWID = ?", (uid, rowid))
 
     def add_mailbox(self, account: str, path: str, role: str | None = None) -> None:
         """Parents are not added: on a Mac they need not be listed either."""

@@ -1,0 +1,92 @@
+"""Which accounts have opted in, and where their servers are. Passwords are kept elsewhere."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.model import Account
+from apple_mail_bridge.roles import name_key
+from apple_mail_bridge.settings import Settings
+
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    host: str
+    port: int
+    login: str
+    starttls: bool  # Otherwise TLS from the first byte. There is no third way.
+
+
+@dataclass(frozen=True)
+class Servers:
+    account_id: str
+    imap: Endpoint
+    smtp: Endpoint | None
+    in_keychain: bool = False
+
+
+def servers_of(settings: Settings, account: Account) -> Servers | None:
+    """None unless the account has opted in and this process may use it."""
+    names = map(name_key, (account.id, *account.addresses))
+    is_allowed = settings.accounts is None or any(name in settings.accounts for name in names)
+    return read_all(settings).get(account.id) if is_allowed and account.enabled else None
+
+
+def read_all(settings: Settings) -> dict[str, Servers]:
+    """Whatever the allowlist, so never a reason to connect: `servers_of` is."""
+    try:
+        saved = json.loads(_path(settings).read_bytes())
+        if saved["version"] != _VERSION:
+            raise ValueError("version")
+        return {
+            entry["account_id"]: Servers(
+                entry["account_id"],
+                Endpoint(**entry["imap"]),
+                entry["smtp"] and Endpoint(**entry["smtp"]),
+                entry["in_keychain"],
+            )
+            for entry in saved["accounts"]
+        }
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError, KeyError, TypeError):
+        raise MailError(
+            "bad_settings",
+            f"{_path(settings)} is damaged or from a later version: delete it, and run "
+            "setup-imap again.",
+        ) from None
+
+
+def remember(settings: Settings, servers: Servers) -> None:
+    _write(settings, read_all(settings) | {servers.account_id: servers})
+
+
+def forget(settings: Settings, account_id: str) -> None:
+    _write(settings, {key: kept for key, kept in read_all(settings).items() if key != account_id})
+
+
+def has_any(settings: Settings) -> bool:
+    return os.path.exists(_path(settings))
+
+
+def _path(settings: Settings) -> Path:
+    # A demo on a real home folder must not pick up its real servers.
+    return settings.support_folder / ("imap-demo.json" if settings.simulated else "imap.json")
+
+
+def _write(settings: Settings, every: Mapping[str, Servers]) -> None:
+    path = _path(settings)
+    if not every:
+        path.unlink(missing_ok=True)
+        return
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    staged = path.with_suffix(f".{os.getpid()}")
+    staged.touch(mode=0o600)
+    saved = {"version": _VERSION, "accounts": [asdict(servers) for servers in every.values()]}
+    staged.write_text(json.dumps(saved, indent=2), encoding="ascii")
+    staged.replace(path)

@@ -1,0 +1,140 @@
+"""Runs blocking work on a logged-in connection, off the event loop and within a deadline."""
+
+import imaplib
+import logging
+import socket
+import ssl
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+import anyio
+
+from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.imap import failures
+from apple_mail_bridge.imap.accounts import Endpoint, Servers
+from apple_mail_bridge.imap.passwords import password_of
+from apple_mail_bridge.settings import Settings
+
+if TYPE_CHECKING:
+    from imapclient import IMAPClient
+
+Result = TypeVar("Result")
+
+# No single step may take longer, however much time the whole has.
+_LONGEST_SILENCE_SECONDS = 60.0
+_CONNECT_SECONDS = 10.0
+# What a call needs afterwards in order to answer.
+_MARGIN_SECONDS = 1.0
+
+
+class Line:
+    """Lets the event loop cut a thread's connection, so that no work outlives its call."""
+
+    def __init__(self, seconds: float) -> None:
+        self.connect_seconds = min(seconds, _CONNECT_SECONDS)
+        self.silence_seconds = min(seconds, _LONGEST_SILENCE_SECONDS)
+        self.began = False
+        self._lock = threading.Lock()
+        self._socket: socket.socket | None = None
+        self._is_cut = False
+
+    def attach(self, connected: socket.socket) -> None:
+        with self._lock:
+            if self._is_cut:
+                raise TimeoutError
+            self._socket = connected
+
+    def begin(self) -> None:
+        """From here on the server may change."""
+        with self._lock:
+            if self._is_cut:
+                raise TimeoutError
+            self.began = True
+
+    def cut(self) -> None:
+        with self._lock, suppress(OSError):
+            self._is_cut = True
+            if self._socket:
+                # Not SSLSocket's own, which drops the encryption before it shuts the socket.
+                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+
+
+def tls_context() -> ssl.SSLContext:
+    """Verifies the certificate and the host's name. Nothing turns that off."""
+    return ssl.create_default_context()
+
+
+async def within(
+    budget: Budget, endpoint: Endpoint, converse: Callable[[Line], Result], seconds: float | None
+) -> Result:
+    """For any protocol. Every expected failure comes out as a `ServerFailure`."""
+    left = budget.left - _MARGIN_SECONDS
+    line = Line(left := min(left, seconds or left))
+    try:
+        if left <= 0:
+            raise TimeoutError
+        with anyio.fail_after(left):
+            return await anyio.to_thread.run_sync(converse, line, abandon_on_cancel=True)
+    except (OSError, ImportError, UnicodeError, imaplib.IMAP4.error, MailError) as error:
+        line.cut()  # First, so that `began` can no longer change.
+        raise failures.classify(error, endpoint, began=line.began) from None
+    finally:
+        line.cut()
+
+
+async def run(
+    settings: Settings,
+    servers: Servers,
+    budget: Budget,
+    work: Callable[["IMAPClient"], Result],
+    *,
+    seconds: float | None = None,
+    password: str | None = None,
+) -> Result:
+    """`work(client)`, within `seconds` and the budget. `servers` comes from `servers_of`."""
+
+    def converse(line: Line) -> Result:
+        from imapclient import IMAPClient, SocketTimeout
+
+        # Below this level it logs what passes over the connection.
+        logging.getLogger("imapclient").setLevel(logging.WARNING)
+        secret = password or password_of(settings, servers)
+        endpoint, context = servers.imap, tls_context()
+        client = IMAPClient(
+            endpoint.host,
+            endpoint.port,
+            ssl=not endpoint.starttls,
+            ssl_context=context,
+            timeout=SocketTimeout(line.connect_seconds, line.silence_seconds),
+        )
+        try:
+            client.normalise_times = False
+            if endpoint.starttls:
+                client.starttls(context)
+            line.attach(client.socket())
+            _log_in(client, endpoint, secret)
+            line.begin()
+            return work(client)
+        finally:
+            # Without LOGOUT, which would cost a round trip and could hang after the work is done.
+            with suppress(OSError):
+                client.shutdown()
+
+    return await within(budget, servers.imap, converse, seconds)
+
+
+def _log_in(client: "IMAPClient", endpoint: Endpoint, password: str) -> None:
+    from imapclient.exceptions import LoginError
+
+    # LOGIN carries only ASCII, and imaplib does not quote the name.
+    log_in = client.plain_login if client.has_capability("AUTH=PLAIN") else client.login
+    try:
+        log_in(endpoint.login, password)
+    except LoginError as error:
+        # IMAPClient reports a lost connection as a refusal too.
+        if isinstance(error.__context__, imaplib.IMAP4.abort) or "[UNAVAILABLE]" in str(error):
+            raise ConnectionError from None
+        raise failures.login_refused(endpoint) from None

@@ -1,0 +1,32 @@
+"""Where Mail last saw a message on its IMAP server."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from apple_mail_bridge.store.layout import read_plist
+from apple_mail_bridge.store.view import View, sql_list
+
+
+class RemoteId(NamedTuple):
+    validity: int
+    uid: int
+
+
+def remote_ids(view: View, numbers: Sequence[int]) -> dict[int, RemoteId]:
+    """Exchange keeps text in the same column, and mail that is not uploaded yet has nothing."""
+    if "remote_id" not in view.optional_columns:
+        return {}
+
+    @cache
+    def validity(mailbox: int) -> int:
+        recorded = str(read_plist(f"{view.folder(mailbox)}/Info.plist").get("UIDVALIDITY"))
+        return int(recorded) if recorded.isdecimal() else 0
+
+    select = f"""SELECT m.ROWID, m.mailbox, m.remote_id FROM messages m
+        WHERE m.ROWID IN ({sql_list(numbers)}) AND {view.visible}"""
+    return {
+        number: RemoteId(validity(mailbox), uid)
+        for number, mailbox, uid in view.db.execute(select)
+        if isinstance(uid, int) and 0 < uid < 1 << 32 and validity(mailbox)
+    }
