@@ -6,6 +6,7 @@ from apple_mail_bridge.compose.outgoing import Outgoing
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.service import Call
 from tests.compose.support import PLAIN, commit, drafts, invitation, send
+from tests.support import deliver
 
 MANY = [f"p{n}@x.example" for n in range(101)]
 
@@ -114,3 +115,21 @@ def test_sends_are_limited_by_the_hour(server, monkeypatch):
     first, second = (server.call("prepare_send", **PLAIN | {"body": body}) for body in "ab")
     assert commit(server, first)["status"] == "done"
     assert server.error("commit_action", token=second["token"])["error"] == "rate_limited"
+
+
+def test_nothing_is_made_from_a_forbidden_accounts_mail(server, serve, home, work, variables):
+    invitation(home, work, attachments=[("a.pdf", "application/pdf", b"%PDF")])
+    deliver(home, work, "Unfinished", "Drafts")
+    received, draft = server.id_of("from:ana"), server.id_of("Unfinished")
+    token = server.call("prepare_send", **PLAIN | {"sender": "Home"}, forward=received)["token"]
+    narrow = serve(home, **variables, APPLE_MAIL_ACCOUNTS="me@home.example")
+    for tool, arguments, code in [
+        ("create_draft", {"in_reply_to": received}, "stale_id"),
+        ("create_draft", {"attachments": [f"{received}:2"]}, "stale_id"),
+        ("prepare_send", {"draft": draft}, "stale_id"),
+        ("prepare_send", PLAIN, "unknown_account"),
+        ("delete_draft", {"id": draft}, "stale_id"),
+        ("commit_action", {"token": token}, "invalid_token"),
+    ]:
+        assert narrow.error(tool, **arguments)["error"] == code, arguments
+        assert narrow.audit()[-1]["outcome"] == "blocked_by_allowlist", arguments

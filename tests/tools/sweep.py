@@ -2,6 +2,26 @@
 
 from collections import ChainMap
 
+# The variables that add the write tools to a sweep.
+GROUPS = {f"APPLE_MAIL_ALLOW_{group}": "1" for group in ("DRAFTS", "ORGANIZE", "SEND")}
+
+from apple_mail_bridge.settings import WRITE_VARIABLES
+
+# What the write tools need besides their required arguments in order to get as far as Mail.
+_ALSO = {
+    "update_messages": ("ids", "read"),
+    "create_draft": ("in_reply_to", "body"),
+    "prepare_send": ("in_reply_to", "body"),
+    "save_attachments": ("ids",),
+    "export_messages": ("ids",),
+}
+
+
+def every_group(folder, *, rules):
+    """The variables that offer every tool. Rules cannot be on beside an allowlist."""
+    variables = dict.fromkeys(WRITE_VARIABLES.values(), "1")
+    return variables | {"APPLE_MAIL_FILES": str(folder), "APPLE_MAIL_ALLOW_RULES": str(int(rules))}
+
 
 def calls(server, candidates, usual):
     """(tool, arguments): each tool bare, then with each candidate in each argument in turn.
@@ -10,8 +30,10 @@ def calls(server, candidates, usual):
     """
     for tool in server.tools():
         properties = tool.input_schema["properties"]
-        values = ChainMap(usual, dict.fromkeys(properties, "x"))
-        required = tool.input_schema.get("required", ())
+        values = ChainMap(
+            usual, {"read": "true", "in_reply_to": usual["id"]}, dict.fromkeys(properties, "x")
+        )
+        required = [*tool.input_schema.get("required", ()), *_ALSO.get(tool.name, ())]
         bare = {name: _shaped(properties[name], values[name]) for name in required}
         yield tool.name, bare
         for name, schema in properties.items():

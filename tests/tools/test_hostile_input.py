@@ -27,7 +27,7 @@ def replies_about_the_only_message(server):
 
 def test_hostile_strings_in_any_argument_stay_data(serve, home, account):
     deliver(home, account)
-    server = serve(home)
+    server = serve(home, **sweep.GROUPS)
     message_id = server.id_of("")
     usual = {"id": message_id, "ids": message_id}
     for tool, arguments in sweep.calls(server, lambda _: [BREAKOUT, "🙂" * 30_000], usual):
