@@ -2,9 +2,6 @@
 
 from collections import ChainMap
 
-# The variables that add the write tools to a sweep.
-GROUPS = {f"APPLE_MAIL_ALLOW_{group}": "1" for group in ("DRAFTS", "ORGANIZE", "SEND")}
-
 from apple_mail_bridge.settings import WRITE_VARIABLES
 
 # What the write tools need besides their required arguments in order to get as far as Mail.

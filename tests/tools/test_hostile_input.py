@@ -25,9 +25,9 @@ def replies_about_the_only_message(server):
     ]
 
 
-def test_hostile_strings_in_any_argument_stay_data(serve, home, account):
+def test_hostile_strings_in_any_argument_stay_data(serve, home, account, tmp_path):
     deliver(home, account)
-    server = serve(home, **sweep.GROUPS)
+    server = serve(home, **sweep.every_group(tmp_path / "files", rules=True))
     message_id = server.id_of("")
     usual = {"id": message_id, "ids": message_id}
     for tool, arguments in sweep.calls(server, lambda _: [BREAKOUT, "🙂" * 30_000], usual):
