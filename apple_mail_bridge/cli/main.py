@@ -12,7 +12,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from apple_mail_bridge.cli.options import parse_command, parse_index_action, parse_options
+from apple_mail_bridge.cli.options import (
+    parse_command,
+    parse_index_action,
+    parse_options,
+    parse_setup,
+)
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.service import Service
 from apple_mail_bridge.settings import Settings, load_settings
@@ -55,6 +60,11 @@ def _run(options: argparse.Namespace, words: list[str]) -> int:
         action = parse_index_action(words[1:])
         reply = run_index(Service(_settings(options)), action)
         return _report(Outcome(reply, failed=False), (), as_json=options.json)
+    if words[0] == "setup":
+        from apple_mail_bridge.setup.command import run_setup
+
+        run_setup(parse_setup(words[1:]), options, _demo_home(options))
+        return 0
     tool, arguments = parse_command(words)
     return _run_tool(_settings(options), tool, arguments, options)
 

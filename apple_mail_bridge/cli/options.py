@@ -10,6 +10,7 @@ from apple_mail_bridge.message.visible import clean_line
 from apple_mail_bridge.toolkit.definition import Param, Tool
 from apple_mail_bridge.toolkit.dispatch import registered_tools
 
+_SETUP_HELP = "Choose accounts and capabilities, and register with an MCP client"
 _INDEX_HELP = "Build the full-text index now (it also builds itself in the background)"
 
 
@@ -60,6 +61,14 @@ def parse_index_action(words: Sequence[str]) -> str:
     return parser.parse_args(words).do or "build"
 
 
+def parse_setup(words: Sequence[str]) -> argparse.Namespace:
+    from apple_mail_bridge.setup.options import add_setup_options
+
+    parser = _Parser(prog="apple-mail-bridge setup", description=_SETUP_HELP, allow_abbrev=False)
+    add_setup_options(parser)
+    return parser.parse_args(words)
+
+
 def _add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", action="store_true", help="print the reply as the MCP tool gives it")
@@ -81,6 +90,7 @@ def _overview() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for tool in registered_tools().values():
         commands.add_parser(tool.command, help=tool.title)
+    commands.add_parser("setup", help=_SETUP_HELP)
     commands.add_parser("index", help=_INDEX_HELP)
     return parser
 

@@ -15,7 +15,7 @@ from apple_mail_bridge.toolkit.definition import Reply
 _PIPED_WIDTH = 200
 _BAR_CELLS = 30
 _FOR_AGENTS = {"untrusted", "untrusted_end", "partial", "stop_reason", "scanned", "group_by"}
-_SENTENCES = ("note", "partial_reason")
+_SENTENCES = ("grants", "note", "partial_reason")
 # These are copied and pasted, so they are never cut.
 _WHOLE = {"id", "date", "check", "ok", "role"}
 

@@ -4,6 +4,7 @@ import platform
 from apple_mail_bridge import audit
 from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.permissions import who_needs_the_grant
 from apple_mail_bridge.query.dates import iso
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.settings import WRITE_VARIABLES
@@ -22,6 +23,7 @@ async def diagnose(call: Call) -> Reply:
         "ok": all(check["ok"] for check in checks),
         "checks": checks,
         **await _pending_actions(call),
+        "grants": f"Automation and Full Disk Access belong to {who_needs_the_grant()}.",
         "version": full_version(),
         "system": f"{system}, Python {platform.python_version()}",
         "simulated": call.settings.simulated,
