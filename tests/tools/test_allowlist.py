@@ -13,6 +13,7 @@ from tests.tools import sweep
 PERMITTED = {"APPLE_MAIL_ACCOUNTS": "me@home.example"}
 # Everything that the forbidden account holds has this word in it.
 SECRET = "secret"
+NEAR_MISS = "Secret Deal"
 CONTENT = "private"
 
 
@@ -33,7 +34,10 @@ def add_permitted(home):
 
 @pytest.fixture(scope="module")
 def mail(new_home):
-    home = new_home()
+    return furnished(new_home())
+
+
+def furnished(home):
     account, rowid = add_permitted(home)
     forbidden = home.add_account("Secret Work", "me@secret.example", "gmail")
     local = home.add_account("On My Mac", kind="local", mailboxes={"Secret Import": None})
@@ -118,25 +122,31 @@ def test_an_id_does_not_follow_its_message_into_a_forbidden_account(serve, home)
     assert server.error("read_messages", ids=[message_id])["error"] == "stale_id"
 
 
-def test_no_tool_leaks_a_forbidden_account_or_logs_content(serve, mail):
+def without_near_miss(value):
+    """The write tools store what the caller gave them; the real name ends in an s."""
+    return re.sub(f"{NEAR_MISS}(?!s)", "", json.dumps(value))
+
+
+def test_no_tool_leaks_a_forbidden_account_or_logs_content(serve, home, tmp_path):
+    mail = furnished(home)
     unrestricted = serve(mail.home)
     forbidden_ids = [hit["id"] for hit in unrestricted.search("subject:secret")["messages"]]
     assert len(forbidden_ids) == 2
-    server = serve(mail.home, **PERMITTED)
+    server = serve(mail.home, **PERMITTED, **sweep.every_group(tmp_path, rules=False))
     permitted_id = server.id_of("")
     earlier = len(server.audit())
 
     def candidates(name):
-        if name in ("id", "ids"):
+        if name in ("id", "ids", "in_reply_to", "forward", "replace", "draft"):
             return [*forbidden_ids, "selected"]
         if name == "query":
             return ["in:anywhere", f"body:{SECRET} OR {CONTENT}"]
-        return ["Secret Deal", mail.forbidden]
+        return [NEAR_MISS, mail.forbidden] if re.search("account|sender", name) else [NEAR_MISS]
 
     traces = "|".join([SECRET, mail.forbidden, "gmail", *forbidden_ids])
     calls = list(sweep.calls(server, candidates, {"id": permitted_id, "ids": permitted_id}))
     for tool, arguments in calls:
-        text = json.dumps(server.attempt(tool, **arguments))
+        text = without_near_miss(server.attempt(tool, **arguments))
         # An error may quote what the caller said.
         for said in sweep.texts(arguments):
             text = text.replace(f"'{said}'", "")
@@ -144,7 +154,9 @@ def test_no_tool_leaks_a_forbidden_account_or_logs_content(serve, mail):
     assert {rowid for run in mail.home.runs() for rowid in run["opened"]} == {mail.rowid}
     entries = server.audit()[earlier:]
     assert [entry["operation"] for entry in entries] == [tool for tool, _ in calls]
-    assert not re.search(f"(?i){SECRET}|{CONTENT}|plan|{mail.forbidden}", json.dumps(entries))
+    assert not re.search(
+        f"(?i){SECRET}|{CONTENT}|plan|{mail.forbidden}", without_near_miss(entries)
+    )
 
 
 def test_the_audit_log_is_private_and_says_what_was_touched(serve, home, account):

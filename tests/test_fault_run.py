@@ -1,0 +1,89 @@
+"""Seeded operations while Mail times out, crashes, and has its scripts killed at random events.
+
+FAULT_RUN_OPERATIONS=1000 uv run pytest tests/test_fault_run.py -rP makes the full run.
+"""
+
+import os
+import random
+from collections import Counter
+
+import pytest
+
+from apple_mail_bridge.message.reader import Message
+from tests.organize.world import ORGANIZE, furnish, ids_by_subject, truth
+
+EPISODE = 20  # One store's worth, which keeps within the hourly limit on sends
+OPERATIONS = int(os.environ.get("FAULT_RUN_OPERATIONS", "40"))
+WRITING = {**ORGANIZE, "APPLE_MAIL_ALLOW_SEND": "1", "APPLE_MAIL_INDEX": "1"}
+CHANGES = ({"read": True}, {"read": False}, {"flag": "red"}, {"flag": "none"})
+CHANGES += tuple({"move_to": place} for place in ("News", "Keep", "inbox", "trash"))
+NAMES = {"inbox": {"INBOX", "Inbox"}, "trash": {"Trash", "[Gmail]/Trash", "Deleted Items"}}
+
+
+def holds(change, copy):
+    paths, read, flag, _ = copy
+    ((name, value),) = change.items()
+    if name == "move_to":
+        return bool(paths & NAMES.get(value, {value}))
+    return read == value if name == "read" else (flag is None) == (value == "none")
+
+
+def persisted(home, server, reply, rng):
+    """Every reply, as an impatient agent commits again and again."""
+    replies = [reply]
+    for _ in range(rng.randint(2, 5) if "token" in reply else 0):
+        home.advance(rng.choice((0, 1, 30)))
+        home.relaunch()
+        replies.append(server.attempt("commit_action", token=reply["token"]))
+    home.advance(120)
+    home.relaunch()
+    return replies
+
+
+def triage(home, server, ids, rng):
+    before, change = truth(home), rng.choice(CHANGES)
+    targets = {ids[subject]: subject for subject in rng.sample(sorted(ids), 3)}
+    first = server.attempt("update_messages", ids=list(targets), **change)
+    replies = persisted(home, server, first, rng)
+    after = truth(home)
+    for subject in ids:
+        assert len(after[subject]) == 1, "a message was lost or doubled"
+        if subject not in targets.values():
+            assert after[subject] == before[subject], "a wrong message changed"
+        elif after[subject] != before[subject]:
+            assert holds(change, after[subject][0])
+    if any(reply.get("status") == "done" for reply in replies):
+        assert all(holds(change, after[subject][0]) for subject in targets.values()), "false done"
+    return replies[-1].get("status", "error")
+
+
+def send(home, server, subject, rng):
+    message = {"sender": "me@work.example", "to": ["bo@beta.example"], "body": "Hi"}
+    replies = persisted(
+        home, server, server.attempt("prepare_send", subject=subject, **message), rng
+    )
+    count = sum(Message(one.raw).headers.text("subject") == subject for one in home.delivered())
+    statuses = {reply.get("status") for reply in replies}
+    assert count <= 1, "a message went out twice"
+    assert "done" not in statuses or count == 1, "false done"
+    assert "not_done" not in statuses or count == 0, "false not_done"
+    return replies[-1].get("status", "error")
+
+
+@pytest.mark.parametrize("seed", range(OPERATIONS // EPISODE))
+def test_faults_lose_nothing_change_nothing_else_and_are_never_called_done(
+    home, serve_bridge, seed
+):
+    rng = random.Random(seed)
+    furnish(home)
+    servers = [serve_bridge(home, **WRITING) for _ in range(2)]
+    ids = ids_by_subject(servers[0])
+    home.set_switches(dialog_answer="Confirm", fault_probability=0.004, fault_seed=seed)
+    outcomes = Counter(
+        f"send {send(home, rng.choice(servers), f'letter{n}', rng)}"
+        if rng.random() < 0.3
+        else f"triage {triage(home, rng.choice(servers), ids, rng)}"
+        for n in range(EPISODE)
+    )
+    print({**outcomes, "faults": len(home.faults())})
+    assert home.faults() and any(outcome.endswith(" done") for outcome in outcomes)
