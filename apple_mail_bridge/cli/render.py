@@ -1,118 +1,112 @@
-"""Any tool's reply, laid out for a person. Every value is cleaned and never read as markup."""
+"""Any tool's reply, laid out for a person. Every value is cleaned before a terminal sees it."""
 
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
+from apple_mail_bridge.cli import terminal
+from apple_mail_bridge.cli.terminal import Cell, Column, styled
 from apple_mail_bridge.message.visible import clean, clean_line
 from apple_mail_bridge.toolkit.definition import Reply
 
-_PIPED_WIDTH = 200
 _BAR_CELLS = 30
 _FOR_AGENTS = {"untrusted", "untrusted_end", "partial", "stop_reason", "scanned", "group_by"}
-_SENTENCES = ("grants", "note", "partial_reason")
-# These are copied and pasted, so they are never cut.
-_WHOLE = {"id", "date", "check", "ok", "role"}
+_SENTENCES = ("grants", "note", "partial_reason", "next")
+# These are printed as they are, after the other fields.
+_TEXTS = ("body", "text")
+# These are copied and pasted, or too short to cut.
+_WHOLE = {"id", "new_id", "token", "date", "check", "ok", "role", "status", "start"}
+_CUT = {"subject", "from", "to", "mailboxes"}
 
 
 def render(reply: Reply, columns: Sequence[str]) -> None:
-    console = Console(highlight=False, width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    print("\n".join(_lines(reply, columns)))
+
+
+def _lines(reply: Reply, columns: Sequence[str]) -> Iterator[str]:
     lists = {name: value for name, value in reply.items() if _is_rows(value)}
-    for name, rows in lists.items():
-        if len(lists) > 1 and rows:
-            console.print(Text(f"\n{_label(name).capitalize()}", "bold cyan"))
-        if any("body" in row or "open_threads" in row for row in rows):
-            for row in rows:
-                _print_card(console, row)
-        elif rows:
-            console.print(_table(rows, columns))
-        elif not any(lists.values()):
-            console.print(f"No {_label(name)}.")
-    if "text" in reply:
-        console.print(Text(f"{clean(reply['text'])}\n"), soft_wrap=True)
-    shown_apart = {*_FOR_AGENTS, *_SENTENCES, *lists, "next_cursor", "text"}
-    facts = [
-        f"{_label(name)} {_text(value)}"
-        for name, value in reply.items()
-        if name not in shown_apart and value is not None
-    ]
-    console.print(Text(" · ".join(facts), style="dim"), soft_wrap=True)
+    shown_apart = {*_FOR_AGENTS, *_SENTENCES, "next_cursor"}
+    facts = {name: value for name, value in reply.items() if name not in shown_apart}
+    if any(name in reply for name in _TEXTS):
+        yield from _card(facts)
+    else:
+        for name, rows in lists.items():
+            if len(lists) > 1 and rows:
+                yield styled(f"\n{_label(name).capitalize()}", "cyan")
+            if any("body" in row or "open_threads" in row for row in rows):
+                yield from (line for row in rows for line in _card(row))
+            elif rows:
+                yield from _table(rows, columns)
+        if lists and len(facts) < len(lists) + 5 and not any(lists.values()):
+            yield f"No {_label(next(iter(lists)))}."
+        named = ((n, value) for n, value in facts.items() if n not in lists and value is not None)
+        yield styled(" · ".join(f"{_label(n)}: {_text(value)}" for n, value in named), "dim")
     for sentence in filter(None, map(reply.get, _SENTENCES)):
-        console.print(Text(clean_line(sentence), style="yellow"), soft_wrap=True)
+        yield styled(clean_line(sentence), "yellow")
     if "next_cursor" in reply:
-        console.print(Text(f"--cursor {reply['next_cursor']}", style="dim"), soft_wrap=True)
+        yield styled(f"--cursor {reply['next_cursor']}", "dim")
 
 
 def _is_rows(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(row, dict) for row in value)
 
 
-def _table(rows: Sequence[Reply], preferred: Sequence[str]) -> Table:
+def _table(rows: Sequence[Reply], preferred: Sequence[str]) -> Iterator[str]:
     present = list(dict.fromkeys(name for row in rows for name in row))
     names = [name for name in preferred if name in present] or present
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in names:
-        is_number = any(type(row.get(name)) is int for row in rows)
-        table.add_column(
-            _label(name).capitalize(),
-            justify="right" if is_number else "left",
-            no_wrap=name in _WHOLE or is_number,
-            overflow="fold" if name in ("detail", "addresses") else "ellipsis",
-        )
-    largest = max(row.get("count", 0) for row in rows) if "key" in names else 0
-    for row in rows:
-        cells = [_cell(name, row) for name in names]
-        if largest:
-            cells.append(Text("█" * round(_BAR_CELLS * row["count"] / largest) or "▏", "cyan"))
-        table.add_row(*cells)
-    return table
+    columns = [_column(name, rows) for name in names]
+    cells = [[_cell(name, row) for name in names] for row in rows]
+    if "key" in names and (largest := max(row["count"] for row in rows)):
+        columns.append(Column("", "whole"))
+        for row, line in zip(rows, cells, strict=True):
+            line.append(Cell("█" * round(_BAR_CELLS * row["count"] / largest) or "▏", "cyan"))
+    heading, *blocks = terminal.table(columns, cells)
+    yield from heading
+    for row, block in zip(rows, blocks, strict=True):
+        yield from block
+        if snippet := _text(row.get("snippet")):
+            yield styled(f"    {terminal.cut(snippet, terminal.width() - 4)}", "dim")
 
 
-def _cell(name: str, row: Reply) -> Text:
+def _column(name: str, rows: Sequence[Reply]) -> Column:
+    title = _label(name).capitalize()
+    if any(type(row.get(name)) is int for row in rows):
+        return Column(title, "number")
+    return Column(title, "whole" if name in _WHOLE else "cut" if name in _CUT else "wrap")
+
+
+def _cell(name: str, row: Reply) -> Cell:
     value = row.get(name)
     if name == "ok":
-        return Text("yes", "green") if value else Text("NO", "bold red")
-    if name == "date":
-        return Text(_text(value)[:16].replace("T", " "))
+        return Cell("yes", "green") if value else Cell("NO", "red")
+    if name in ("date", "start"):
+        return Cell(_text(value)[:16].replace("T", " "))
     if name == "subject":
         marks = ("● " if row.get("unread") else "") + ("⚑ " if row.get("flag") else "")
-        cell = Text.assemble((marks, "cyan"), (_text(value), "bold" if row.get("unread") else ""))
-        if row.get("snippet"):
-            cell.append(f"\n{_text(row['snippet'])}", "dim")
-    else:
-        cell = Text(_text(value), "dim" if name == "id" else "")
-    cell.no_wrap = name in ("subject", "from", "mailboxes")
-    return cell
+        return Cell(marks + _text(value), "bold" if row.get("unread") else "")
+    return Cell(_text(value), "dim" if name == "id" else "")
 
 
-def _print_card(console: Console, card: Reply) -> None:
-    console.rule(style="dim")
+def _card(card: Reply) -> Iterator[str]:
+    yield styled("─" * min(terminal.width(), 80), "dim")
     for name, value in card.items():
-        if name != "body" and value:
-            shown = (
-                "".join(f"\n  {_item(row)}" for row in value) if _is_rows(value) else _text(value)
-            )
-            heading = (f"{_label(name).capitalize()}: ", "dim")
-            line = Text.assemble(heading, (shown, "bold" if name in ("subject", "name") else ""))
-            console.print(line, soft_wrap=True)
-    if "body" in card:
-        console.print(Text(f"\n{clean(card['body'])}\n"), soft_wrap=True)
+        if name not in _TEXTS and value:
+            label = styled(f"{_label(name).capitalize()}:", "dim")
+            if _is_rows(value):
+                yield from (label, *(f"  {_item(row)}" for row in value))
+            else:
+                yield f"{label} {styled(_text(value), 'bold' * (name in ('subject', 'name')))}"
+    yield from (f"\n{clean(card[name])}\n" for name in _TEXTS if name in card)
 
 
 def _item(listed: Reply) -> str:
-    if "part" not in listed:
+    if "downloaded" not in listed:
         return " · ".join(map(_text, listed.values()))
     state = f"{listed['size']:,} bytes" if listed["downloaded"] else "not downloaded"
-    return f"{_text(listed['name'])} (part {listed['part']}, {state})"
+    return f"{_text(listed['name'])} (part {_text(listed['part'])}, {state})"
 
 
 def _label(name: str) -> str:
-    return name.replace("_", " ")
+    return clean_line(name).replace("_", " ")
 
 
 def _text(value: Any) -> str:

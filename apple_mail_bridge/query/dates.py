@@ -5,7 +5,6 @@ import re
 import time
 from contextlib import suppress
 from datetime import date, datetime, timedelta
-from email.utils import parsedate_to_datetime
 
 from apple_mail_bridge.errors import MailError, quoted
 from apple_mail_bridge.query.folding import fold
@@ -74,6 +73,8 @@ def _span(text: str) -> tuple[int, int]:
     if re.fullmatch(r"\d{8}", text):
         return _days(date.fromisoformat(text), 1)
     if re.search(r"\d:\d", text):
+        from email.utils import parsedate_to_datetime
+
         is_iso = text[:4].isdigit()
         parse = datetime.fromisoformat if is_iso else parsedate_to_datetime
         return _second(int(parse(text.upper().replace("/", "-")).timestamp()))

@@ -4,8 +4,9 @@ import re
 from functools import cache, lru_cache
 from itertools import chain
 
-from apple_mail_bridge.query.folding import blank_ascii, fold
+from apple_mail_bridge.query.folding import blank_ascii, fold, spaced_words
 from apple_mail_bridge.query.inflections import inflections
+from apple_mail_bridge.query.matching import word_pattern
 from apple_mail_bridge.query.terms import Node, Words, wanted_words
 
 SNIPPET_CHARS = 160
@@ -54,7 +55,11 @@ class Snippets:
                     return place
         text = body.decode(errors="ignore")
         for term in self._wanted:
-            if found := _as_written(term).search(text):
+            # The pattern for unfolded text is slow to build, so first see that there is a match.
+            is_there = not term.words[0].isascii() or word_pattern(term).search(
+                f" {spaced_words(text)} "
+            )
+            if is_there and (found := _as_written(term).search(text)):
                 return len(text[: found.start()].encode())
         return None
 

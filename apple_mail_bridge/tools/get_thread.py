@@ -1,5 +1,4 @@
 from apple_mail_bridge.ids import MessageId
-from apple_mail_bridge.message.quotes import without_quotes
 from apple_mail_bridge.reader import Opened, Stop
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import content, paging, replies, selecting
@@ -13,6 +12,8 @@ _TIME_BUDGET = Stop("time_budget", "Time ran out; next_cursor gives the later me
 
 
 async def get_thread(call: Call, id: str, cursor: str | None) -> Reply:
+    from apple_mail_bridge.message.quotes import without_quotes
+
     cursors = paging.Cursors("thread", id)
     after = cursors.read(cursor).get("after")
     start, *_ = await selecting.message_ids(call, [id])
