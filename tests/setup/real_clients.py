@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import threading
 import zipfile
 
 import pytest
@@ -60,8 +61,11 @@ def test_codex_shakes_hands(user, register):
     ]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(["codex", "app-server"], env=user.environ, cwd=user.home, **pipes) as app:
+        deadline = threading.Timer(120, app.terminate)
+        deadline.start()
         print(*map(json.dumps, requests), sep="\n", file=app.stdin, flush=True)
         answer = next(reply for reply in map(json.loads, app.stdout) if reply.get("id") == 2)
+        deadline.cancel()
     (server,) = [row for row in answer["result"]["data"] if row["name"] == NAME]
     assert set(server["tools"]) == TOOLS
     assert server["serverInfo"]["version"].split("+")[0] == full_version().split("+")[0]

@@ -14,6 +14,8 @@ from apple_mail_bridge.version import VERSION
 from tests.setup.user import AWKWARD, User
 from tests.support import ROOT, reply_of
 
+INDEX_VARIABLES = ("SSL_", "UV_INDEX", "UV_DEFAULT_INDEX")
+
 
 def output(*command):
     return subprocess.check_output(command, encoding="utf-8").strip()
@@ -35,7 +37,7 @@ def version(clone):
 def user(tmp_path):
     """One who can reach the package index as the developer does."""
     user = User(tmp_path)
-    user.environ |= {k: v for k, v in os.environ.items() if k.startswith("SSL_")}
+    user.environ |= {k: v for k, v in os.environ.items() if k.startswith(INDEX_VARIABLES)}
     user.environ |= {
         "UV_CACHE_DIR": output("uv", "cache", "dir"),
         "UV_PYTHON": os.path.realpath(sys.executable),
