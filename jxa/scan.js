@@ -91,6 +91,8 @@ function readLabels(guard, account, queue, args, owned, reply) {
 function scanMailbox(guard, box, args, owned) {
   const messages = box.reference.messages;
   try {
+    const count = countIfQuiet(guard, box, args.filter);
+    if (count !== undefined) return { count, columns: { id: [], received: [] }, also: [] };
     for (let tries = 0; tries < TRIES; tries++) {
       const before = elapsed();
       const ids = messages.id();
@@ -112,6 +114,16 @@ function scanMailbox(guard, box, args, owned) {
     const isFolder = NO_SUCH_OBJECT.includes(error.errorNumber) && isParent && !box.role;
     return { skipped: isFolder ? "folder" : "unreadable" };
   }
+}
+
+// Most folders hold nothing new or unread, and one column shows that where three would be read.
+function countIfQuiet(guard, box, { since, read }) {
+  if (["inbox", "sent", "archive"].includes(box.role) || guard.usesLabels(box.account)) return;
+  if (read !== false && since === undefined) return;
+  const name = read === false ? "read" : "received";
+  const column = attempt(() => FIELDS[name](box.reference.messages));
+  const isQuiet = column?.every((value) => (name === "read" ? value === true : value < since));
+  return isQuiet ? column.length : undefined;
 }
 
 function readColumns(messages, size, fresh, idSeconds, args) {

@@ -13,8 +13,9 @@ from apple_mail_bridge.query.matching import folded_party
 from apple_mail_bridge.query.terms import ANYWHERE, EVERYTHING, AllOf, AnyOf, Between, Named, Party
 from apple_mail_bridge.reader import RECENT_OF_CONTACT, Contact, Coverage, Stop, Survey
 
-_SCAN_SECONDS = 12.0
+_SCAN_SECONDS = 20.0
 _HEADER_SECONDS = 14.0
+_LEAST_FOR_SENT_SECONDS = 18.0
 _LAST_OF_TOPIC = 3
 _MOST_AT_ONCE = 2000
 # As an alternative, it is no error for there to be no such mailbox.
@@ -41,7 +42,7 @@ async def survey(bridge: Bridge, since: int, known: Collection[tuple[int, int]])
 
 async def written_to(bridge: Bridge, addresses: Iterable[str]) -> set[str]:
     """Errs towards "never": what there is no time to read does not count."""
-    if not (wanted := set(addresses)) or bridge.budget.left < 2 * _SCAN_SECONDS:
+    if not (wanted := set(addresses)) or bridge.budget.left < _LEAST_FOR_SENT_SECONDS:
         return set()
     found = await scan(bridge, _SENT, columns=("to", "cc"), seconds=4)
     await complete(bridge, _newest_first(found.candidates)[:_MOST_AT_ONCE], ("to", "cc"), 3)

@@ -12,7 +12,7 @@ from apple_mail_bridge.query.terms import ANYWHERE
 from apple_mail_bridge.reader import Stop, Thread
 from apple_mail_bridge.threads import in_order, linked
 
-_SCAN_SECONDS = 14.0
+_SCAN_SECONDS = 20.0
 _HEADER_SECONDS = 12.0
 _MOST_HEADERS = 1000
 _LINKS = ("message_id", "references")
@@ -29,7 +29,9 @@ async def find_thread(bridge: Bridge, start: Envelope) -> Thread:
         (envelope for envelope in found.candidates if envelope is not start),
         key=lambda e: (topic_of(e) != topic, abs(e.received - start.received)),
     )
-    checked = await complete(bridge, [start, *likeliest[:_MOST_HEADERS]], _LINKS, _HEADER_SECONDS)
+    # Where not all can be checked anyway, the later ones are too unlikely to wait for.
+    seconds = _HEADER_SECONDS if len(likeliest) <= _MOST_HEADERS else _HEADER_SECONDS / 3
+    checked = await complete(bridge, [start, *likeliest[:_MOST_HEADERS]], _LINKS, seconds)
     members = linked(start, likeliest[:_MOST_HEADERS])
     await complete(bridge, members, facts.SUMMARY, _HEADER_SECONDS / 2)
     stop = found.coverage.stop

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.ids import MessageId, stale
@@ -60,6 +61,7 @@ def thread_rows(view: View, start: Row, referenced: Iterable[int]) -> list[Row]:
     return list(members.values())
 
 
+@lru_cache(maxsize=1)  # A view is replaced whenever Mail changes anything.
 def mailbox_counts(view: View) -> dict[Mailbox, Count]:
     """Counted afresh: Mail's stored totals include deleted and hidden messages."""
     totals: Counter[Mailbox] = Counter()
