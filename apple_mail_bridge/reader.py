@@ -67,6 +67,8 @@ class Opened:
     attachments: list[Attachment]
     # Set when Mail gave the text but not the source, so `message` was put together from parts.
     text_only: bool = False
+    # Why the account's server did not give what Mail lacks, if it was asked.
+    server_note: str = ""
 
     @cached_property
     def body(self) -> Body:

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 
 from apple_mail_bridge.audit import AuditEntry
 from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.imap.accounts import has_any
 from apple_mail_bridge.index.background import Background
-from apple_mail_bridge.reader import Reader
+from apple_mail_bridge.reader import Opened, Reader
 from apple_mail_bridge.semantic.installation import obstacle
 from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import Connection
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from apple_mail_bridge.actions.journal import Journal
     from apple_mail_bridge.bridge.programs import Bridge
     from apple_mail_bridge.bridge.reader import BridgeReader
+    from apple_mail_bridge.imap.searching import ServerSearch
     from apple_mail_bridge.index.library import Library
     from apple_mail_bridge.semantic.search import MeaningSearch
 
@@ -50,6 +53,12 @@ class Service:
         from apple_mail_bridge.semantic.search import MeaningSearch
 
         return MeaningSearch(self.settings, self.embedder)
+
+    @cached_property
+    def server_search(self) -> "ServerSearch":
+        from apple_mail_bridge.imap.searching import ServerSearch
+
+        return ServerSearch()
 
     def _embed(self) -> None:
         if not obstacle(self.settings):
@@ -106,19 +115,37 @@ class Call:
 
         return BridgeReader(self.bridge)
 
-    def scripted_within(self, seconds: float) -> "BridgeReader":
+    def bridge_within(self, seconds: float) -> "Bridge":
         """For asking Mail something that the call can do without."""
         from apple_mail_bridge.bridge.programs import Bridge
+
+        return Bridge(self.settings, Budget(min(seconds, self.budget.left)))
+
+    def scripted_within(self, seconds: float) -> "BridgeReader":
         from apple_mail_bridge.bridge.reader import BridgeReader
 
-        return BridgeReader(Bridge(self.settings, Budget(min(seconds, self.budget.left))))
+        return BridgeReader(self.bridge_within(seconds))
+
+    async def from_server(
+        self, results: list[Opened | MailError], *, files: bool = False
+    ) -> list[Opened | MailError]:
+        """With the bodies, and on request the files, that Mail lacks of opted-in accounts."""
+        if not has_any(self.settings):
+            return results
+        from apple_mail_bridge.imap.reading import complete
+
+        return await complete(self, results, files=files)
 
     @cached_property
     def reader(self) -> Reader:
         try:
             view = self.service.view()
         except StoreUnavailable:
-            return self.scripted
+            if not has_any(self.settings):
+                return self.scripted
+            from apple_mail_bridge.bridge.reader import BridgeReader
+
+            return BridgeReader(self.bridge, self.from_server)
         from apple_mail_bridge.index.reader import IndexReader
 
         return IndexReader(self, view)

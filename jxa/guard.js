@@ -124,6 +124,13 @@ function accountIdOf(mailboxReference) {
   return account === null ? LOCAL : account.id();
 }
 
+// Asking a disabled account anything can fail, which must not cost the others their roles.
+function ownerOf(mailboxReference) {
+  const shown = Automation.getDisplayString(mailboxReference);
+  if (/^Application\("[^"]*"\)\.mailboxes\./.test(shown)) return LOCAL;
+  return parseDisplayString(shown)?.account ?? ifExists(() => accountIdOf(mailboxReference));
+}
+
 function roleFromPath(path, policy) {
   const key = nameKey(path);
   const parent = key.slice(0, Math.max(0, key.lastIndexOf("/")));
@@ -172,7 +179,7 @@ function openGuard(policy) {
   const specialMailboxes = once(() =>
     Object.entries(SPECIAL_MAILBOXES).flatMap(([role, property]) =>
       (ifExists(() => Mail[property].mailboxes()) || [])
-        .map((reference) => ({ account: ifExists(() => accountIdOf(reference)), reference }))
+        .map((reference) => ({ account: ownerOf(reference), reference }))
         .filter(({ account }) => account !== LOCAL && accountById.has(account))
         .map((box) => ({ ...box, role, isSpecial: true, path: pathOf(box.reference) })),
     ),
@@ -310,6 +317,17 @@ function openGuard(policy) {
     sendsAs(account, address) {
       const [owner] = admit(everyAccount, [nameKey(address)]).admitted;
       return owner !== undefined && owner === accountById.get(account) && owner.enabled;
+    },
+    servers(account) {
+      if (account === LOCAL || !accountById.has(account)) return null;
+      const describe = (server) =>
+        server && { host: server.serverName(), port: server.port(), login: server.userName() };
+      const own = Mail.accounts.byId(account);
+      return {
+        type: attempt(() => own.accountType()),
+        imap: attempt(() => describe(own)),
+        smtp: attempt(() => describe(own.deliveryAccount())),
+      };
     },
     version: () => Mail.version(),
     describe: (box) => ({ account: box.account, path: box.path, role: box.role }),

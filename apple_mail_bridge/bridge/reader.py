@@ -1,6 +1,6 @@
 """Answers the tools by script."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from apple_mail_bridge.bridge import facts, survey
@@ -28,8 +28,10 @@ from apple_mail_bridge.reader import (
     Thread,
 )
 
+Mend = Callable[[list[Opened | MailError]], Awaitable[list[Opened | MailError]]]
+
 _SUMMARY = facts.script_fields(facts.SUMMARY)
-_COUNT_SECONDS = 15.0
+_COUNT_SECONDS = 25.0
 _READ_SECONDS = 20.0
 _COMPLETE_SECONDS = 8.0
 _FOLLOW_SECONDS = 8.0
@@ -39,13 +41,17 @@ _MOST_SELECTED = 50
 class BridgeReader:
     source = "bridge"
 
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, bridge: Bridge, mend: Mend | None = None) -> None:
+        """`mend` gets what Mail lacks of opened messages from elsewhere."""
         self._bridge = bridge
+        self._mend = mend
         self._last_catalog = Catalog((), ())
 
     async def catalog(self) -> Catalog:
-        reply = await self._bridge.run("catalog", mailboxes=True)
-        return self._bridge.catalog(reply["mailboxes"])
+        if not self._last_catalog.accounts:
+            reply = await self._bridge.run("catalog", mailboxes=True)
+            self._last_catalog = self._bridge.catalog(reply["mailboxes"])
+        return self._last_catalog
 
     async def counts(self, mailboxes: Sequence[Mailbox]) -> list[Count]:
         asked = [{"account": box.account_id, "path": box.path} for box in mailboxes]
@@ -59,12 +65,13 @@ class BridgeReader:
         return await tally(self._bridge, node, group_by)
 
     async def open(self, ids: Sequence[MessageId]) -> list[Opened | MailError]:
-        return [
+        results = [
             found
             if isinstance(found, MailError)
             else await opened(self._bridge, found[0], found[1].get("source"))
             for found in await self._look_up(ids, [*_SUMMARY, "source"])
         ]
+        return await self._mend(results) if self._mend else results
 
     async def thread(self, message_id: MessageId) -> Thread:
         return await find_thread(self._bridge, await self.envelope(message_id))

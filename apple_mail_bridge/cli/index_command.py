@@ -47,13 +47,24 @@ def _build_and_report(service: Service, action: str) -> Reply:
     started = time.monotonic()
     with _progress_bar("Indexing") as progress:
         build(settings, wait=True, verify=True, rebuild=action == "rebuild", progress=progress)
+    fetched = _fetch_missing(service) if action == "fetch-missing" else {}
     if action == "meaning":
         _embed(service)
     elif action == "attachments":
         with _progress_bar("Reading attachments") as progress:
             read_attachments(settings, wait=True, progress=progress)
     seconds = round(time.monotonic() - started, 1)
-    return {**_build_and_report(service, "status"), "seconds": seconds}
+    return {**_build_and_report(service, "status"), **fetched, "seconds": seconds}
+
+
+def _fetch_missing(service: Service) -> Reply:
+    from apple_mail_bridge.imap.missing import fetch_missing
+
+    with _progress_bar("Fetching") as progress:
+        reply = fetch_missing(service.settings, service.view(), progress)
+    with _progress_bar("Indexing") as progress:
+        build(service.settings, wait=True, progress=progress)
+    return reply
 
 
 def _embed(service: Service) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from apple_mail_bridge.cli.options import (
     parse_command,
+    parse_imap_setup,
     parse_index_action,
     parse_options,
     parse_setup,
@@ -35,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(*parse_options(words))
     except MailError as error:
         _report(Outcome(error_fields(error), failed=True), (), as_json="--json" in words)
-        return FAILED if error.code == "unavailable" else MISUSED
+        return FAILED if error.code.startswith(("unavailable", "server_", "login_")) else MISUSED
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -65,6 +66,12 @@ def _run(options: argparse.Namespace, words: list[str]) -> int:
 
         run_setup(parse_setup(words[1:]), options, _demo_home(options))
         return 0
+    if words[0] == "setup-imap":
+        from apple_mail_bridge.cli.imap_command import run_imap_setup
+
+        choices = parse_imap_setup(words[1:])
+        reply = run_imap_setup(Service(_settings(options)), choices)
+        return _report(Outcome(reply, failed=False), (), as_json=options.json)
     tool, arguments = parse_command(words)
     return _run_tool(_settings(options), tool, arguments, options)
 

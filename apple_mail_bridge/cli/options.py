@@ -12,6 +12,7 @@ from apple_mail_bridge.toolkit.dispatch import registered_tools
 
 _SETUP_HELP = "Choose accounts and capabilities, and register with an MCP client"
 _INDEX_HELP = "Build the full-text index now (it also builds itself in the background)"
+_IMAP_HELP = "Let this program use an account's own IMAP and SMTP servers (optional)"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,6 +55,7 @@ def parse_index_action(words: Sequence[str]) -> str:
         "status": "only say how it stands",
         "delete": "remove it",
         "attachments": "also read the attachments now, rather than in the background",
+        "fetch-missing": "also fetch the bodies that Mail has not downloaded; needs setup-imap",
         "meaning": "turn on search by meaning: fetch its model (480 MB) and embed the mail",
     }
     for action, text in actions.items():
@@ -66,6 +68,21 @@ def parse_setup(words: Sequence[str]) -> argparse.Namespace:
 
     parser = _Parser(prog="apple-mail-bridge setup", description=_SETUP_HELP, allow_abbrev=False)
     add_setup_options(parser)
+    return parser.parse_args(words)
+
+
+def parse_imap_setup(words: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="apple-mail-bridge setup-imap", description=_IMAP_HELP, allow_abbrev=False
+    )
+    add = parser.add_argument
+    add("--account", required=True, help="its address, name or id")
+    add("--login", help="the name to log in with, if not Mail's; it is remembered")
+    for kind in ("imap", "smtp"):
+        add(f"--{kind}-host", metavar="HOST", help="if not Mail's")
+        add(f"--{kind}-port", metavar="PORT", type=int, help="if not Mail's")
+    add("--no-smtp", action="store_true", help="leave sending to Mail")
+    add("--remove", action="store_true", help="opt out, and remove the password")
     return parser.parse_args(words)
 
 
@@ -92,6 +109,7 @@ def _overview() -> argparse.ArgumentParser:
         commands.add_parser(tool.command, help=tool.title)
     commands.add_parser("setup", help=_SETUP_HELP)
     commands.add_parser("index", help=_INDEX_HELP)
+    commands.add_parser("setup-imap", help=_IMAP_HELP)
     return parser
 
 

@@ -39,7 +39,7 @@ class Gatherer:
         """`wanted` is a path, or a message's id and a part number with a colon between."""
         if named := _OF_A_MESSAGE.fullmatch(wanted.strip()):
             if named[1] not in self._originals:
-                self._originals[named[1]] = await originals.load(self._call, named[1])
+                self._originals[named[1]] = await originals.load(self._call, named[1], files=True)
             return self._add_part(self._originals[named[1]], named[2])
         folders = self._call.settings.folders
         with places.open_existing(folders, wanted) as file:

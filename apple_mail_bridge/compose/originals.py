@@ -37,8 +37,9 @@ async def one_id(call: Call, text: str) -> MessageId:
     return ids[0]
 
 
-async def load(call: Call, text: str) -> Original:
-    (opened,) = await call.reader.open([await one_id(call, text)])
+async def load(call: Call, text: str, *, files: bool = False) -> Original:
+    results = await call.reader.open([await one_id(call, text)])
+    (opened,) = await call.from_server(results, files=files)
     if isinstance(opened, MailError):
         raise opened
     if opened.message is None or opened.body.missing:
@@ -48,8 +49,8 @@ async def load(call: Call, text: str) -> Original:
     return Original(opened, opened.message.headers)
 
 
-async def load_received(call: Call, text: str) -> Original:
-    original = await load(call, text)
+async def load_received(call: Call, text: str, *, files: bool = False) -> Original:
+    original = await load(call, text, files=files)
     # Replying to a draft hangs Mail, and one in Trash may do so too.
     is_marked = "mail-draft" in original.headers.text("x-uniform-type-identifier")
     if is_marked or has_role(original.opened.envelope, "drafts"):

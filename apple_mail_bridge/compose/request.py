@@ -110,7 +110,7 @@ async def _load(call: Call, request: Request) -> _Sources:
     if request.in_reply_to:
         sources.answered = await originals.load_received(call, request.in_reply_to)
     elif request.forward:
-        sources.forwarded = await originals.load_received(call, request.forward)
+        sources.forwarded = await originals.load_received(call, request.forward, files=True)
     elif sources.draft:
         sources.answered = await originals.answered_by(call, sources.draft)
     return sources

@@ -54,7 +54,8 @@ class Job:
         errors = []
         done = 0
         while done < len(wanted) and call.budget.left > _WRITING_SECONDS:
-            for result in await call.reader.open(wanted[done : done + _OPENED_AT_ONCE]):
+            opened = await call.reader.open(wanted[done : done + _OPENED_AT_ONCE])
+            for result in await call.from_server(opened, files=True):
                 if isinstance(result, MailError):
                     errors.append(result)
                     self.skip({"id": str(wanted[done])}, result.code)

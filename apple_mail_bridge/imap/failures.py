@@ -7,6 +7,7 @@ import ssl
 from apple_mail_bridge.errors import Code, MailError
 from apple_mail_bridge.imap.accounts import Endpoint
 
+NEEDS_EXTRA = "IMAP needs its extra: install apple-mail-bridge[imap], or use uv run --extra imap."
 _REASONS = re.compile(r"\[(OVERQUOTA|NOPERM|NONEXISTENT|ALREADYEXISTS|TRYCREATE|LIMIT|INUSE)\]")
 
 
@@ -31,7 +32,7 @@ def classify(error: Exception, endpoint: Endpoint, *, began: bool) -> ServerFail
     if isinstance(error, MailError):
         code, message = error.code, error.message
     elif isinstance(error, ImportError):
-        code, message = "bad_settings", "IMAP needs its extra: install apple-mail-bridge[imap]."
+        code, message = "bad_settings", NEEDS_EXTRA
     elif isinstance(error, ssl.SSLCertVerificationError):
         code = "server_untrusted"
         message = (

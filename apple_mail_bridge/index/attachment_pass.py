@@ -24,6 +24,7 @@ from apple_mail_bridge.index.schema import SCHEMA
 from apple_mail_bridge.index.segments import Segments, all_of, between, numbered, tag
 from apple_mail_bridge.message.emlx import open_emlx
 from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.store import fetched
 from apple_mail_bridge.store.connection import Connection
 from apple_mail_bridge.store.content import add_files
 from apple_mail_bridge.store.envelopes import file_of, load_rows
@@ -134,7 +135,8 @@ class _Pass:
             message = open_emlx(file_of(self._view, row) or "")
             add_files(row, message)
         except OSError:
-            return True  # Its new document says what became of the file.
+            # Its new document says what became of the file, unless it never rested on one.
+            return not fetched.path_of(self._view, row).exists()
         kept = self._texts.kept(row.fingerprint)
         unread = [f for f in row.files if gaps.gap_of(f, kept.get(f.part)) == gaps.NOT_READ_YET]
         for file in attached_files(message, unread):

@@ -18,6 +18,7 @@ from apple_mail_bridge.index.segments import any_tag, numbered
 from apple_mail_bridge.index.snapshot import Snapshot, Tracker
 from apple_mail_bridge.index.workers import batches
 from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.store import fetched
 from apple_mail_bridge.store.connection import Connection
 from apple_mail_bridge.store.envelopes import RECEIVED
 from apple_mail_bridge.store.view import sql_list
@@ -79,6 +80,9 @@ def _write(
     settings: Settings, connection: Connection, snapshot: Snapshot, progress: Progress
 ) -> None:
     pending = snapshot.changes.pending
+    segments = snapshot.segments
+    if not segments or segments.orphaned_homes or snapshot.changes.stale - pending:
+        fetched.prune(snapshot.view)
     check_disk(snapshot.folder)
     writer = snapshot.folder.create().writer(_WRITER_BYTES, 1)
     if snapshot.segments:

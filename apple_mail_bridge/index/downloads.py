@@ -5,10 +5,12 @@ from collections import defaultdict
 
 from apple_mail_bridge.index.folder import IndexDamaged
 from apple_mail_bridge.index.segments import Segments, all_of, any_of, tag
-from apple_mail_bridge.store import layout
+from apple_mail_bridge.store import fetched, layout
+from apple_mail_bridge.store.connection import signature
 from apple_mail_bridge.store.view import View
 
-GAPS = any_of([tag("gap:body_not_downloaded"), tag("gap:unreadable")])
+NOT_DOWNLOADED = tag("gap:body_not_downloaded")
+GAPS = any_of([NOT_DOWNLOADED, tag("gap:unreadable")])
 # With more files than this to watch, only folders that have changed are looked into.
 _FEW = 50
 
@@ -53,6 +55,23 @@ class Downloads:
                 # A file can go again before it has been indexed.
                 self.arrived.difference_update(number for number, _ in files)
                 self.arrived.update(n for n, size in files if _file_size(folder, n) != size)
+
+
+class Fetches:
+    """Notices bodies that were fetched from a server, at the cost of one `stat` if none was."""
+
+    def __init__(self) -> None:
+        self._seen: tuple[Segments, object] | None = None
+        self._arrived: set[int] = set()
+
+    def arrived(self, segments: Segments) -> set[int]:
+        if (state := signature(str(fetched.folder(segments.view)))) is None:
+            return set()
+        if self._seen != (segments, state):
+            lacking = segments.values(all_of([NOT_DOWNLOADED, segments.visible]), ["number"])
+            self._arrived = fetched.held_among(segments.view, (number for (number,) in lacking))
+            self._seen = (segments, state)
+        return self._arrived
 
 
 def _file_size(folder: str, number: int) -> int:

@@ -16,6 +16,7 @@ from tantivy import Index, Searcher
 from apple_mail_bridge.index.schema import FORMAT, SCHEMA
 from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import signature
+from apple_mail_bridge.store.layout import OUR_FOLDER
 from apple_mail_bridge.store.view import View, columns
 
 _CHUNK_BYTES = 1 << 20
@@ -54,7 +55,7 @@ def _without_stderr() -> Iterator[None]:
 
 def index_root(settings: Settings) -> Path:
     """Inside Mail's folder, where macOS guards the index as it guards the mail."""
-    return settings.home / "Library/Mail/apple-mail-bridge"
+    return settings.home / OUR_FOLDER
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Turns a bound query into one for the index. It must agree with `query.matching`."""
 
+from collections.abc import Collection
+
 from tantivy import Query
 
 from apple_mail_bridge.index.schema import SCHEMA, WEIGHTS
@@ -134,13 +136,22 @@ class Translator:
         return [Query.boost_query(query, weight)]
 
 
-def if_bodies_matched(node: Node, positive: bool = True) -> Node:
-    """`node` as it would be if an unknown body turned out the way that gives a match."""
+def if_bodies_matched(
+    node: Node, positive: bool = True, among: Collection[Words] | None = None
+) -> Node:
+    """`node` as it would be if an unknown body turned out the way that gives a match.
+
+    With `among`, only those terms are in doubt.
+    """
     if isinstance(node, AllOf | AnyOf):
-        return type(node)(tuple(if_bodies_matched(part, positive) for part in node.parts))
+        return type(node)(tuple(if_bodies_matched(part, positive, among) for part in node.parts))
     if isinstance(node, Not):
-        return Not(if_bodies_matched(node.part, not positive))
-    if isinstance(node, Words) and node.field in (None, "body"):
+        return Not(if_bodies_matched(node.part, not positive, among))
+    if (
+        isinstance(node, Words)
+        and node.field in (None, "body")
+        and (among is None or node in among)
+    ):
         return EVERYTHING if positive else NOTHING
     return node
 

@@ -1,6 +1,6 @@
 """Answers the tools from Mail's files."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ from apple_mail_bridge import threads
 from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.imap.accounts import has_any
 from apple_mail_bridge.message.emlx import open_emlx
 from apple_mail_bridge.message.reader import Attachment, Message
 from apple_mail_bridge.model import Envelope, Mailbox
@@ -26,13 +27,15 @@ from apple_mail_bridge.reader import (
     Thread,
     refuse_over,
 )
-from apple_mail_bridge.store import lookup, survey
+from apple_mail_bridge.store import fetched, lookup, survey
 from apple_mail_bridge.store.connection import denial
 from apple_mail_bridge.store.envelopes import Row, add_details, file_of
 from apple_mail_bridge.store.layout import message_id_hash
 from apple_mail_bridge.store.view import View
 
 if TYPE_CHECKING:
+    from apple_mail_bridge.imap.searching import Answer
+    from apple_mail_bridge.index.question import Question
     from apple_mail_bridge.service import Call
 
 # A message without a file is asked of Mail, but a hung Mail must not hold up the rest for long.
@@ -56,14 +59,12 @@ class IndexReader:
     async def search(self, node: Node, sort: str | None, limit: int, position: Position) -> Hits:
         from apple_mail_bridge.index.search import search
 
-        return await self._call.service.library.ask(
-            node, lambda q: search(q, sort, limit, position)
-        )
+        return await self._ask(node, lambda q: search(q, sort, limit, position))
 
     async def tally(self, node: Node, group_by: str | None) -> Tally:
         from apple_mail_bridge.index.tally import tally
 
-        return await self._call.service.library.ask(node, lambda q: tally(q, group_by))
+        return await self._ask(node, lambda q: tally(q, group_by))
 
     async def envelope(self, message_id: MessageId) -> Row:
         row = lookup.find_row(self._view, message_id)
@@ -74,13 +75,14 @@ class IndexReader:
     async def open(self, ids: Sequence[MessageId]) -> list[Opened | MailError]:
         rows = [lookup.find_row(self._view, message_id) for message_id in ids]
         results = [row if isinstance(row, MailError) else self._from_disk(row) for row in rows]
+        results = await self._call.from_server(results)
         lacking = {
             place: result
             for place, result in enumerate(results)
             if isinstance(result, Opened) and result.body.missing and not result.body.text
         }
-        fetched = await self._from_mail([opened.envelope for opened in lacking.values()])
-        for (place, opened), better in zip(lacking.items(), fetched, strict=False):
+        from_mail = await self._from_mail([opened.envelope for opened in lacking.values()])
+        for (place, opened), better in zip(lacking.items(), from_mail, strict=False):
             if isinstance(better, Opened) and better.message:
                 results[place] = replace(better, envelope=opened.envelope)
         return results
@@ -128,6 +130,11 @@ class IndexReader:
         for contact in contacts:
             survey.add_recent(self._view, contact)
 
+    async def _ask(self, node: Node, answer: "Callable[[Question], Answer]") -> "Answer":
+        if has_any(self._call.settings):
+            return await self._call.service.server_search.ask(self._call, node, answer)
+        return await self._call.service.library.ask(node, answer)
+
     def _message(self, row: Row) -> Message | None:
         try:
             path = file_of(self._view, row)
@@ -139,10 +146,14 @@ class IndexReader:
 
     def _from_disk(self, row: Row) -> Opened:
         if message := self._message(row):
-            return Opened(row, message, message.attachments)
-        add_details(self._view, {row.number: row})
-        named = [Attachment("", name, "", 0, downloaded=False) for name in row.filenames or ()]
-        return Opened(row, None, named)
+            opened = Opened(row, message, message.attachments)
+        else:
+            add_details(self._view, {row.number: row})
+            named = [Attachment("", name, "", 0, downloaded=False) for name in row.filenames or ()]
+            opened = Opened(row, None, named)
+        if opened.body.missing and (kept := fetched.read(self._view, row)) and kept.is_whole:
+            return Opened(row, kept.message, kept.message.attachments)
+        return opened
 
     async def _from_mail(self, envelopes: Sequence[Envelope]) -> list[Opened | MailError]:
         """Nothing, if Mail is closed or silent: the messages are then marked as not downloaded."""

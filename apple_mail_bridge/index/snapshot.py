@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from apple_mail_bridge.index.changes import Changes, Sums, find_changes, index_sums, mail_sums
-from apple_mail_bridge.index.downloads import Downloads
+from apple_mail_bridge.index.downloads import Downloads, Fetches
 from apple_mail_bridge.index.folder import IndexDamaged, IndexFolder, noticing_damage
 from apple_mail_bridge.index.schema import STAMPS
 from apple_mail_bridge.index.segments import Segments
@@ -41,6 +41,7 @@ class Tracker:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._downloads = Downloads()
+        self._fetches = Fetches()
         self._next_sweep = 0.0
         self._last: Snapshot | None = None
         self._commit: object = None
@@ -107,7 +108,10 @@ class Tracker:
 
     def _with_downloads(self, snapshot: Snapshot) -> Snapshot:
         changes = snapshot.changes
-        if not snapshot.segments or not (arrived := self._downloads.arrived - changes.stale):
+        if not snapshot.segments:
+            return snapshot
+        arrived = self._downloads.arrived | self._fetches.arrived(snapshot.segments)
+        if not (arrived := arrived - changes.stale):
             return snapshot
         changes = Changes(changes.pending | arrived, changes.stale | arrived)
         indexed = snapshot.indexed - len(arrived)

@@ -106,6 +106,7 @@ class _Parser:
             self.ignored.append(text)
             return None
         if text.endswith("*"):
-            return Words(field, found, "prefix")
+            return Words(field, found, "prefix", written=text)
         typed = "" if field or is_phrase else text
-        return Words(field, found, "exact" if is_phrase or len(found) > 1 else "inflected", typed)
+        is_exact = is_phrase or len(found) > 1
+        return Words(field, found, "exact" if is_exact else "inflected", typed, text)

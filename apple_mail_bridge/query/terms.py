@@ -32,6 +32,8 @@ class Words:
     form: Literal["inflected", "exact", "prefix"]
     # A bare word as it was written, for search by meaning. Empty for any other kind.
     typed: str = dataclasses.field(default="", compare=False)
+    # Any kind as it was written, for a mail server, which folds text in its own way.
+    written: str = dataclasses.field(default="", compare=False)
 
 
 @dataclass(frozen=True, slots=True)

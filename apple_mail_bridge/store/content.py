@@ -1,11 +1,12 @@
 """Adds what only a message's file can tell to its row."""
 
+from dataclasses import replace
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 from apple_mail_bridge.message.emlx import open_emlx
 from apple_mail_bridge.message.reader import Message
-from apple_mail_bridge.store import layout
+from apple_mail_bridge.store import fetched, layout
 from apple_mail_bridge.store.envelopes import Row, file_of
 from apple_mail_bridge.store.view import View
 
@@ -25,6 +26,15 @@ def add_files(row: Row, message: Message) -> None:
     row.fingerprint = int.from_bytes(digest)
 
 
+def _learn(row: Row, message: Message) -> None:
+    headers = message.headers
+    row.bulk, row.list_id = row.bulk or headers.is_bulk, headers.list_id
+    row.message_id = row.message_id or headers.message_id
+    add_files(row, message)
+    row.filenames = [attachment.name for attachment in row.files]
+    row.body = message.search_text()
+
+
 def add_content(view: View, row: Row) -> Missing | None:
     """Afterwards no field of a whole row is unknown. A denial is passed on."""
     path = file_of(view, row)
@@ -33,15 +43,13 @@ def add_content(view: View, row: Row) -> Missing | None:
     row.files, row.fingerprint = [], 0
     try:
         if path is not None:
-            message = open_emlx(path)
-            headers = message.headers
-            row.bulk, row.list_id = row.bulk or headers.is_bulk, headers.list_id
-            row.message_id = row.message_id or headers.message_id
-            add_files(row, message)
-            row.filenames = [attachment.name for attachment in row.files]
-            row.body = message.search_text()
+            _learn(row, message := open_emlx(path))
             if row.body or not message.body().missing:
-                gap = None if row.body or headers.items() else "unreadable"
+                gap = None if row.body or message.headers.items() else "unreadable"
+        if gap == "body_not_downloaded" and (kept := fetched.read(view, row)):
+            _learn(row, kept.message)
+            # Attachments are read for the index only from Mail's own files.
+            gap, row.files = None, [replace(file, downloaded=False) for file in row.files]
     except FileNotFoundError:
         size = -1
     except PermissionError:

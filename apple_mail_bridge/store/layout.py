@@ -21,6 +21,7 @@ ATTACHMENT_COUNT_SHIFT = 10
 # Three bits, which survive unflagging: they mean something only beside FLAGGED.
 FLAG_COLOR_SHIFT = 39
 
+OUR_FOLDER = "Library/Mail/apple-mail-bridge"
 _INDEX = "MailData/Envelope Index"
 _BUSY_SECONDS = 5
 
@@ -57,13 +58,15 @@ class Store(NamedTuple):
 
     def data_folder(self, mailbox_folder: str) -> str | None:
         """The folder of a mailbox's messages. Many mailboxes have none, so it may not exist."""
-        if self.uuid:
-            return f"{mailbox_folder}/{self.uuid}/Data"
+        recorded = f"{mailbox_folder}/{self.uuid}/Data" if self.uuid else None
+        if recorded and file_size(recorded) is not None:
+            return recorded
+        # One project alone reports that the recorded name holds for every mailbox.
         for name in list_folder(mailbox_folder):
             candidate = f"{mailbox_folder}/{name}"
             if not name.endswith(".mbox") and "Data" in list_folder(candidate):
                 return f"{candidate}/Data"
-        return None
+        return recorded
 
 
 def find_store(home: str | os.PathLike[str]) -> Store | None:
@@ -86,12 +89,12 @@ def open_read_only(path: str) -> sqlite3.Connection:
     """Open a database that Mail may be writing, seeing what is still in its write-ahead log."""
     try:
         return _connect(path, "mode=ro")
-    except sqlite3.OperationalError:
-        # SQLite hides a denial behind "unable to open". Probing only after a failure matters:
-        # closing a handle on the file drops the locks of this process's other connections.
+    except sqlite3.DatabaseError as error:
+        # SQLite words a denial as "unable to open" or "authorization denied". Probing only after
+        # a failure matters: closing a handle drops the locks of this process's other connections.
         with open(path, "rb"):
             pass
-        if file_size(f"{path}-wal"):
+        if file_size(f"{path}-wal") or not isinstance(error, sqlite3.OperationalError):
             raise
     # Apple's SQLite cannot open read-only without the log files. With no log, nothing is missed.
     return _connect(path, "immutable=1")

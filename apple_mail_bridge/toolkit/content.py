@@ -51,7 +51,8 @@ def caveats(opened: Opened, body: Body) -> Reply:
         "too_large_to_read_whole": body.truncated,
         "hidden_text_unchecked": opened.text_only,
     }
-    return {name: True for name, applies in applying.items() if applies}
+    note = {"server_note": opened.server_note} if opened.server_note else {}
+    return {name: True for name, applies in applying.items() if applies} | note
 
 
 def _bounded(name: str, items: list[object] | list[str] | list[Reply], room: int) -> Reply:

@@ -4,6 +4,7 @@ import platform
 from apple_mail_bridge import audit
 from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.imap.accounts import has_any
 from apple_mail_bridge.permissions import who_needs_the_grant
 from apple_mail_bridge.query.dates import iso
 from apple_mail_bridge.service import Call
@@ -18,6 +19,7 @@ _PROBE_SECONDS = 15.0
 
 async def diagnose(call: Call) -> Reply:
     checks = [*await _check_bridge(call), *_check_files(call), _check_audit_log(call)]
+    checks += await _check_servers(call)
     system = f"macOS {release}" if (release := platform.mac_ver()[0]) else platform.system()
     return {
         "ok": all(check["ok"] for check in checks),
@@ -101,6 +103,14 @@ def _check_files(call: Call) -> list[Reply]:
         _check("index", not trouble, detail),
         _check("meaning", not stopped, f"{meaning_status(call.settings, view)} {stopped}".strip()),
     ]
+
+
+async def _check_servers(call: Call) -> list[Reply]:
+    if not has_any(call.settings):
+        return []
+    from apple_mail_bridge.imap.checks import check_servers
+
+    return [_check("imap", ok, detail) for ok, detail in await check_servers(call)]
 
 
 def _check_audit_log(call: Call) -> Reply:

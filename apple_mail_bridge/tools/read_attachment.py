@@ -28,9 +28,13 @@ async def read_attachment(
     if isinstance(opened, MailError):
         raise opened
     file = _chosen(opened, part)
+    if opened.text_only or not file.listed.downloaded:
+        (opened,) = await call.from_server([opened], files=True)
+        assert isinstance(opened, Opened)
+        file = _chosen(opened, part)
     try:
         if (loaded := extractor.load(file)) is None:
-            raise _not_at_hand(file)
+            raise _not_at_hand(file, opened.server_note)
         found = await asyncio.to_thread(
             reading.content, *loaded, file.charset, offset, call.budget.left
         )
@@ -78,7 +82,7 @@ def _chosen(opened: Opened, part: str | None) -> "AttachedFile":
     )
 
 
-def _not_at_hand(file: "AttachedFile") -> MailError:
+def _not_at_hand(file: "AttachedFile", server_note: str) -> MailError:
     name = quoted(file.listed.name)
     if file.listed.downloaded:
         return MailError(
@@ -86,9 +90,8 @@ def _not_at_hand(file: "AttachedFile") -> MailError:
             f"Mail did not give this message's source by script, so {name} is out of reach: "
             "grant Full Disk Access, or use open_in_mail.",
         )
-    return MailError(
-        "not_downloaded", f"Mail has not downloaded {name}: open it in Mail, then try again."
-    )
+    message = f"Mail has not downloaded {name}: open it in Mail, then try again. {server_note}"
+    return MailError("not_downloaded", message.strip())
 
 
 def _text_page(facts: Reply, found: "Text", offset: int, max_chars: int) -> Reply:

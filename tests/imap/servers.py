@@ -149,7 +149,7 @@ def _is_listening(port):
 
 
 @contextmanager
-def _listening(protocol, context):
+def listening(protocol, context):
     """The port on which `protocol()` serves each connection, in a thread of its own."""
     protocols = []
 
@@ -186,6 +186,7 @@ class SmtpServer:
 
     def __init__(self):
         self.port = self.starttls_port = 0
+        self.password = PASSWORD
         self.received = []
         self.refused = set()  # Recipients that get a 550
         self.data_reply = "250 OK"  # Any other, and the message is not taken
@@ -209,7 +210,7 @@ def run_smtp(authority):
     smtp, context = SmtpServer(), authority.server_context
 
     def authenticate(server, session, envelope, mechanism, given):
-        return AuthResult(success=given.password == PASSWORD.encode(), handled=False)
+        return AuthResult(success=given.password == smtp.password.encode(), handled=False)
 
     def protocol(**tls):
         return SMTP(smtp, hostname="test", authenticator=authenticate, enable_SMTPUTF8=True, **tls)
@@ -218,9 +219,9 @@ def run_smtp(authority):
         return protocol(tls_context=context, require_starttls=True, auth_required=True)
 
     with (
-        _listening(with_starttls, None) as smtp.starttls_port,
+        listening(with_starttls, None) as smtp.starttls_port,
         # aiosmtpd knows only of TLS that it has started itself.
-        _listening(lambda: protocol(auth_require_tls=False), context) as smtp.port,
+        listening(lambda: protocol(auth_require_tls=False), context) as smtp.port,
     ):
         yield smtp
 
@@ -303,7 +304,7 @@ class _Relay(asyncio.Protocol):
 @contextmanager
 def run_proxy(authority, port):
     proxy = Proxy()
-    with _listening(
+    with listening(
         lambda: _Relay(proxy, port, authority.client_context), authority.server_context
     ) as proxy.port:
         yield proxy

@@ -1,0 +1,38 @@
+"""What `diagnose` says of the accounts that have opted in."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.imap import outages, session
+from apple_mail_bridge.imap.accounts import Servers, servers_of
+from apple_mail_bridge.model import Account
+
+if TYPE_CHECKING:
+    from apple_mail_bridge.service import Call
+
+_PROBE_SECONDS = 10.0
+
+
+async def check_servers(call: "Call") -> list[tuple[bool, str]]:
+    """Logs in to each, which also ends a pause."""
+    try:
+        is_indexed = call.reader.source == "index"
+        known = (await call.reader.catalog()).accounts if is_indexed else ()
+    except MailError:  # Another check reports that.
+        return []
+    try:
+        found = {a: servers_of(call.settings, a) for a in known or call.bridge.accounts.values()}
+    except MailError as error:
+        return [(False, error.message)]
+    return await asyncio.gather(*(_check(call, a, each) for a, each in found.items() if each))
+
+
+async def _check(call: "Call", account: Account, servers: Servers) -> tuple[bool, str]:
+    try:
+        await session.run(call.settings, servers, Budget(_PROBE_SECONDS), lambda client: None)
+    except MailError as error:
+        return False, f"{account.name}: {error.message}"
+    outages.clear(call.settings, account.id)
+    return True, f"{account.name}: logged in to {servers.imap.host}."

@@ -1,0 +1,42 @@
+"""Search keys for a server, which looks for pieces of text and knows nothing of our folding."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Collection
+from itertools import groupby
+
+from apple_mail_bridge.query.folding import fold, words
+from apple_mail_bridge.query.inflections import inflections
+from apple_mail_bridge.query.terms import Words
+
+Keys = tuple[str, ...]
+
+_SHORTEST_STEM = 3
+_LONGEST_UID_SET = 4000
+
+
+def body_keys(term: Words) -> Keys:
+    """Matches more than `term` does: its words in any order, each as written or as folded."""
+    written = unicodedata.normalize("NFC", term.written or " ".join(term.words))
+    spaced = "".join(c if words(f"a{c}a") != ["a", "a"] else " " for c in written)
+    keys: list[str] = []
+    for word in spaced.split() or term.words:
+        forms = {word.lower() if word.isascii() else word, fold(word)}
+        if term.form == "inflected":
+            stem = os.path.commonprefix(inflections(term.words[0]))  # noqa: RUF071
+            forms |= {stem} if len(stem) >= _SHORTEST_STEM else set()
+        # ASCII punctuation that folding brings in would need quoting.
+        usable = sorted(form for form in forms if not re.search(r"[\0-/:-@\[-`{-\x7f]", form))
+        keys += ["OR"] * (len(usable) - 1) + [key for form in usable for key in ("BODY", form)]
+    return tuple(keys)
+
+
+def uid_set(uids: Collection[int]) -> str:
+    """Covers at least these. Too many runs for one command become a single range."""
+    runs = [
+        [uid for _, uid in run]
+        for _, run in groupby(enumerate(sorted(uids)), lambda pair: pair[1] - pair[0])
+    ]
+    listed = ",".join(f"{run[0]}:{run[-1]}" for run in runs)
+    return listed if len(listed) <= _LONGEST_UID_SET else f"{min(uids)}:{max(uids)}"

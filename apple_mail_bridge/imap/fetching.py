@@ -1,0 +1,60 @@
+"""Downloads messages in batches. EXAMINE and BODY.PEEK leave every flag as it is."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from apple_mail_bridge.imap.folders import Folders
+from apple_mail_bridge.imap.locating import UIDS_A_COMMAND, Found, Wanted, by_path, section
+from apple_mail_bridge.message.reader import Message
+from apple_mail_bridge.store import fetched
+
+if TYPE_CHECKING:
+    from imapclient import IMAPClient
+
+# The text comes before the attachments, so this much nearly always holds all of it.
+KEPT_BYTES = 1_000_000
+_BATCH_BYTES = 10_000_000
+
+
+def in_each_mailbox(
+    client: "IMAPClient", wanted: Sequence[Wanted]
+) -> Iterator[tuple[int | None, list[Wanted]]]:
+    """Opens each mailbox that the server has, read-only, and gives its UIDVALIDITY and share."""
+    folders = Folders(client)
+    for path, share in by_path(wanted).items():
+        if (folder := folders.find(path)) and folder.is_selectable:
+            yield client.select_folder(folder.name, readonly=True).get(b"UIDVALIDITY"), share
+
+
+def sources(
+    client: "IMAPClient", found: Mapping[int, Found], most_bytes: int
+) -> Iterator[tuple[int, bytes, bool]]:
+    """From the open mailbox: Mail's number, up to `most_bytes`, and whether that is all."""
+    numbers = {copy.uid: number for number, copy in found.items()}
+    for batch in _batches(list(found.values()), most_bytes):
+        for uid, reply in client.fetch(batch, [f"BODY.PEEK[]<0.{most_bytes}>"]).items():
+            if uid in numbers and (raw := section(reply)):
+                # Mail stores line feeds alone, and exports expect the same of every message.
+                yield numbers[uid], raw.replace(b"\r\n", b"\n"), len(raw) < most_bytes
+
+
+def keep_for_index(
+    client: "IMAPClient", found: Mapping[int, Found], paths: Mapping[int, Path]
+) -> Iterator[int]:
+    """The number of each message as it is kept."""
+    for number, raw, is_whole in sources(client, found, KEPT_BYTES):
+        if is_whole or Message(raw).search_text():
+            fetched.keep(paths[number], raw, is_whole=is_whole)
+            yield number
+
+
+def _batches(found: list[Found], most_bytes: int) -> Iterator[list[int]]:
+    batch: list[int] = []
+    size = 0
+    for copy in found:
+        batch.append(copy.uid)
+        size += min(copy.size, most_bytes)
+        if size >= _BATCH_BYTES or len(batch) == UIDS_A_COMMAND or copy is found[-1]:
+            yield batch
+            batch, size = [], 0

@@ -1,0 +1,184 @@
+"""Searches the server for bodies that Mail has not downloaded.
+
+The server only narrows the field. What it finds is fetched, and then matched, ranked and counted
+by the index like any other mail. What it rules out no longer counts as not searched.
+"""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+
+from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.imap import outages
+from apple_mail_bridge.imap.accounts import Servers
+from apple_mail_bridge.imap.criteria import Keys, body_keys, uid_set
+from apple_mail_bridge.imap.fetching import in_each_mailbox, keep_for_index
+from apple_mail_bridge.imap.locating import Wanted, locate_in_selected, wanted_of
+from apple_mail_bridge.imap.missing import missing_numbers, opted_in, rows_of
+from apple_mail_bridge.index.pending import PLAIN_FIELDS
+from apple_mail_bridge.index.queries import if_bodies_matched
+from apple_mail_bridge.index.question import Question
+from apple_mail_bridge.query.matching import matcher
+from apple_mail_bridge.query.terms import Node, Words, terms
+from apple_mail_bridge.reader import Hits, Tally
+from apple_mail_bridge.store import fetched
+from apple_mail_bridge.store.view import View
+
+if TYPE_CHECKING:
+    from imapclient import IMAPClient
+
+    from apple_mail_bridge.service import Call
+
+Answer = TypeVar("Answer", Hits, Tally)
+
+# For one search in one account, the newest first. Each keeps the search within its few seconds.
+MOST_FETCHED = 100
+_MOST_ASKED_ABOUT = 20_000
+_MOST_WITHOUT_UID = 200
+_MOST_REMEMBERED = 32
+_FOR_GOOD = "index --fetch-missing makes them searchable here."
+
+
+@dataclass
+class _Search:
+    """One query's work on the servers. Bodies never change, so what is settled stays so."""
+
+    ruled_out: set[int] = field(default_factory=set)
+    # Not on the server, or not to be told apart there: asking again would only cost time.
+    not_found: set[int] = field(default_factory=set)
+
+
+class ServerSearch:
+    """Remembers recent queries, so that another page or a repeat opens no connection."""
+
+    def __init__(self) -> None:
+        self._recent: dict[object, _Search] = {}
+
+    async def ask(self, call: "Call", node: Node, answer: Callable[[Question], Answer]) -> Answer:
+        library = call.service.library
+        keys: dict[Words, Keys] = {
+            term: body_keys(term)
+            for term, _ in terms(node)
+            if isinstance(term, Words) and term.field in (None, "body")
+        }
+        try:
+            accounts = opted_in(call.settings, call.service.view()) if keys else []
+        except MailError:  # `diagnose` reports a damaged file; searching goes on without it.
+            accounts = []
+        if not accounts:
+            return await library.ask(node, answer)
+
+        def unsearched(question: Question) -> dict[Servers, list[int]]:
+            if question.snapshot.segments is None:
+                return {}
+            possible = question.translated(if_bodies_matched(question.node))
+            return {each: missing_numbers(question.snapshot, each, possible) for each in accounts}
+
+        question, missing = await library.ask(node, lambda asked: (asked, unsearched(asked)))
+        search = self._recall((question.snapshot.folder.path, question.node, *keys.values()))
+        view = question.snapshot.view
+        troubles: list[str] = await asyncio.gather(
+            *(
+                _ask_server(call, view, servers, question.node, keys, numbers, search)
+                for servers, numbers in missing.items()
+            )
+        )
+
+        def merged(question: Question) -> Answer:
+            result = answer(question)
+            left = {number for numbers in unsearched(question).values() for number in numbers}
+            settled = len(left & search.ruled_out)
+            coverage = result.coverage
+            coverage.not_searched["body_not_downloaded"] -= settled
+            notes = [coverage.note]
+            if settled:
+                notes.append(
+                    f"The mail server ruled out {settled:,} bodies that are not downloaded; it may "
+                    "miss a word with other accents, and what is in attachments."
+                )
+            if len(left) > settled:
+                notes += [*troubles, f"{len(left) - settled:,} on the server were not searched:"]
+                notes.append(_FOR_GOOD)
+            coverage.note = " ".join(filter(None, notes))
+            return result
+
+        return await library.ask(node, merged)
+
+    def _recall(self, key: object) -> _Search:
+        search = self._recent.pop(key, _Search())
+        self._recent[key] = search
+        if len(self._recent) > _MOST_REMEMBERED:
+            del self._recent[next(iter(self._recent))]
+        return search
+
+
+async def _ask_server(
+    call: "Call",
+    view: View,
+    servers: Servers,
+    node: Node,
+    keys: dict[Words, Keys],
+    numbers: list[int],
+    search: _Search,
+) -> str:
+    numbers = [n for n in numbers if n not in search.ruled_out and n not in search.not_found]
+    if not numbers:
+        return ""
+    if paused := outages.pause_of(call.settings, servers, "search"):
+        return paused
+    rows = {row.number: row for row in rows_of(view, numbers[:_MOST_ASKED_ABOUT])}
+    wanted = wanted_of(view, list(rows.values()))
+
+    @cache
+    def matcher_given(held: frozenset[Words]) -> Callable[..., bool | None]:
+        return matcher(if_bodies_matched(node, among=held), PLAIN_FIELDS)
+
+    def could_match(number: int, held: frozenset[Words]) -> bool:
+        rows[number].body, rows[number].attached = "", []
+        return bool(held) and matcher_given(held)(rows[number]) is not False
+
+    def work(client: "IMAPClient") -> None:
+        room = MOST_FETCHED
+        unseen = {one.number for one in wanted}
+        for validity, share in in_each_mailbox(client, wanted):
+            unseen -= {one.number for one in share}
+            uids = _uids(client, validity, share, search)
+            holders = {term: _holders(client, uids, keys[term]) for term in keys}
+            promising = []
+            for one in (one for one in share if one.number in uids):
+                held = frozenset(term for term in keys if uids[one.number] in holders[term])
+                if could_match(one.number, held):
+                    promising.append(one)
+                else:
+                    search.ruled_out.add(one.number)
+            paths = {
+                one.number: fetched.path_of(view, rows[one.number]) for one in promising[:room]
+            }
+            found = locate_in_selected(client, validity, promising[:room])
+            search.not_found |= paths.keys() - set(keep_for_index(client, found, paths))
+            room -= len(paths)
+        search.not_found |= unseen
+
+    return await outages.attempt(call, servers, "search", work)
+
+
+def _uids(
+    client: "IMAPClient", validity: int | None, share: list[Wanted], search: _Search
+) -> dict[int, int]:
+    """By Mail's number. Mail's own UIDs serve to rule out; what is fetched is checked first."""
+    uids = {w.number: w.remote.uid for w in share if w.remote and w.remote.validity == validity}
+    present = _holders(client, uids, ("UNDELETED",))
+    uids = {number: uid for number, uid in uids.items() if uid in present}
+    rest = [one for one in share if one.number not in uids][:_MOST_WITHOUT_UID]
+    uids |= {n: copy.uid for n, copy in locate_in_selected(client, validity, rest).items()}
+    search.not_found |= {one.number for one in rest} - uids.keys()
+    return uids
+
+
+def _holders(client: "IMAPClient", uids: dict[int, int], keys: Keys) -> set[int]:
+    if not uids:
+        return set()
+    charset = None if "".join(keys).isascii() else "UTF-8"
+    return set(client.search(["UID", uid_set(uids.values()), *keys], charset))

@@ -1,0 +1,90 @@
+"""Messages that Mail has not downloaded and we have, kept beside the index and never in Mail's.
+
+A file is named for what a move leaves unchanged. Large messages are kept only in part.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from apple_mail_bridge.message.reader import Message
+from apple_mail_bridge.store import layout
+from apple_mail_bridge.store.envelopes import RECEIVED, Row, load_rows
+from apple_mail_bridge.store.mailboxes import account_ids
+from apple_mail_bridge.store.view import View
+
+_WHOLE, _CUT = b"W", b"C"
+
+
+class Kept(NamedTuple):
+    message: Message
+    is_whole: bool
+
+
+def folder(view: View) -> Path:
+    return Path(view.store.home, layout.OUR_FOLDER, "fetched")
+
+
+def path_of(view: View, row: Row) -> Path:
+    identity = (row.number, row.message_hash, row.received, row.size)
+    return folder(view) / _name(row.account.id, *identity)
+
+
+def read(view: View, row: Row) -> Kept | None:
+    try:
+        data = path_of(view, row).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return Kept(Message(data[1:]), data[:1] == _WHOLE)
+
+
+def keep(path: Path, raw: bytes, *, is_whole: bool) -> None:
+    for parent in (path.parent.parent, path.parent):
+        parent.mkdir(mode=0o700, exist_ok=True)
+    staged = path.with_name(f"{path.name}.{os.urandom(4).hex()}")
+    staged.touch(mode=0o600)
+    staged.write_bytes((_WHOLE if is_whole else _CUT) + raw)
+    staged.replace(path)
+
+
+def held_among(view: View, numbers: Iterable[int]) -> set[int]:
+    if not (names := set(layout.list_folder(str(folder(view))))):
+        return set()
+    rows = load_rows(view, list(numbers)).values()
+    return {row.number for row in rows if path_of(view, row).name in names}
+
+
+def prune(view: View) -> None:
+    """Remove what Mail no longer lists, in the permitted accounts and in those that are gone."""
+    if not (names := set(layout.list_folder(str(folder(view))))):
+        return
+    others = set(account_ids(view.db)) - view.accounts.keys()
+    owners = {
+        rowid: layout.parse_mailbox_url(url).account_id
+        for rowid, url in view.db.execute("SELECT ROWID, url FROM mailboxes")
+    }
+    # Excluded mailboxes count, since another server may see them.
+    select = f"""SELECT m.mailbox, m.ROWID, m.message_id, {RECEIVED}, m.size FROM messages m
+        WHERE NOT m.deleted"""
+    for mailbox, *identity in view.db.execute(select):
+        names.discard(_name(owners.get(mailbox, ""), *identity))
+    _remove(view, (name for name in names if name.partition("_")[0] not in others))
+
+
+def remove_account(view: View, account_id: str) -> None:
+    names = layout.list_folder(str(folder(view)))
+    _remove(view, (name for name in names if name.partition("_")[0] == account_id))
+
+
+def _remove(view: View, names: Iterable[str]) -> None:
+    for name in names:
+        with suppress(FileNotFoundError):
+            (folder(view) / name).unlink()
+
+
+def _name(
+    account_id: str, number: int, message_hash: int | None, received: int, size: int | None
+) -> str:
+    return f"{account_id}_{message_hash or f'row{number}'}_{received}_{size}"
