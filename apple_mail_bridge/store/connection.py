@@ -75,8 +75,8 @@ class Connection:
         versions = sorted(
             name for name in os.listdir(os.path.dirname(store.root)) if name[0] == "V"
         )
-        index, has_log = signature(store.index_path), os.path.exists(f"{store.index_path}-wal")
-        # Without a log the file may have been opened as immutable, which would miss any change.
+        index, has_log = signature(store.index_path), layout.file_size(f"{store.index_path}-wal")
+        # With no log, or an empty one, the file may be open as immutable, which misses any change.
         return versions, index and (index[0] if has_log else index)
 
 
