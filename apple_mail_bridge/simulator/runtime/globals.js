@@ -16,6 +16,23 @@ const NOT_IN_JXA = [
 ];
 for (const name of NOT_IN_JXA) delete globalThis[name];
 
+// The JavaScriptCore of macOS 13.0 came before these.
+const TOO_NEW = [
+  [Array, "fromAsync"],
+  [Map, "groupBy"],
+  [Object, "groupBy"],
+  [Promise, "try withResolvers"],
+  [RegExp, "escape"],
+  [String.prototype, "isWellFormed toWellFormed"],
+  [Set.prototype, "difference intersection symmetricDifference union"],
+  [Set.prototype, "isDisjointFrom isSubsetOf isSupersetOf"],
+  [
+    Object.getPrototypeOf(Object.getPrototypeOf([].keys())),
+    "drop every filter find flatMap forEach map reduce some take toArray",
+  ],
+];
+for (const [owner, names] of TOO_NEW) for (const name of names.split(" ")) delete owner[name];
+
 const now = () => Math.floor(ask("now") * 1000);
 NativeDate.now = now;
 NativeDate.prototype.constructor = new Proxy(NativeDate, {
