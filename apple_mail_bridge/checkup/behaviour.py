@@ -8,9 +8,11 @@ from typing import Any
 
 from apple_mail_bridge.audit import BLOCKED
 from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.checkup import index_allowlist
 from apple_mail_bridge.checkup.connection import attempt, call, connect
 from apple_mail_bridge.checkup.findings import Finding, verdict
 from apple_mail_bridge.model import ON_MY_MAC, Account
+from apple_mail_bridge.settings import Settings
 
 _NEEDED_ROLES = ("inbox", "sent", "drafts")
 _SEARCH_WORD = "invoice"
@@ -46,10 +48,9 @@ async def time_search(demo_home: Path | None, audit_log: Path) -> list[Finding]:
     return [Finding("search", "differs" if ending else "ok", detail)]
 
 
-async def check_allowlist(
-    catalog: Catalog, demo_home: Path | None, audit_log: Path
-) -> list[Finding]:
+async def check_allowlist(catalog: Catalog, settings: Settings, audit_log: Path) -> list[Finding]:
     """Take a message's id, then try to reach it through a server that forbids its account."""
+    demo_home = settings.home if settings.simulated else None
     variables = {"APPLE_MAIL_AUDIT_LOG": str(audit_log)}
     accounts = mail_accounts(catalog)
     target: tuple[Account, Any] | None = None
@@ -82,6 +83,7 @@ async def check_allowlist(
         verdict("allowlist-filters", is_filtered, "A forbidden account is in no list or search."),
         verdict("allowlist-blocks", is_blocked, "Its id and its message's id are both refused."),
         _check_log(audit_log),
+        await index_allowlist.check(settings, permitted, message["id"]),
     ]
 
 

@@ -66,7 +66,7 @@ async def take_sample(settings: Settings, catalog: Catalog, store: layout.Store)
                 for rowid, box, received, hashed, flags, references, bcc in found.fetchall():
                     hashes = {int(one) for one in (references or "").split(",") if one}
                     rows[rowid] = Row(
-                        rowid, by_rowid[box], received or 0, hashed, flags, hashes, bcc
+                        rowid, by_rowid[box], int(received or 0), hashed, flags, hashes, bcc
                     )
     targets = [
         {"id": n, "account": row.mailbox.account_id, "path": row.mailbox.path, "fields": _FIELDS}

@@ -9,8 +9,10 @@ from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.checkup import behaviour
 from apple_mail_bridge.checkup.report import SIMULATED
 from apple_mail_bridge.model import Account
+from apple_mail_bridge.settings import load_settings
 from apple_mail_bridge.simulator.compose import compose
 from apple_mail_bridge.simulator.home import MailHome
+from apple_mail_bridge.store import view
 
 SCRIPT = Path(__file__).parents[2] / "check_connection.py"
 
@@ -57,7 +59,8 @@ def test_denied_automation_fails_with_the_fix(varied_home):
 
 def allowlist_statuses(home, account, tmp_path):
     catalog = Catalog((Account(account, "Only"),), ())
-    findings = anyio.run(behaviour.check_allowlist, catalog, home.path, tmp_path / "audit.log")
+    settings = load_settings({}, home.path)
+    findings = anyio.run(behaviour.check_allowlist, catalog, settings, tmp_path / "audit.log")
     return [finding.status for finding in findings]
 
 
@@ -65,7 +68,7 @@ def test_the_allowlist_is_proved_with_a_single_account(tmp_path):
     home = MailHome.create(tmp_path / "home")
     account = home.add_account("Only", "me@home.example")
     home.add_message(account, "INBOX", compose())
-    assert allowlist_statuses(home, account, tmp_path) == ["ok"] * 3
+    assert allowlist_statuses(home, account, tmp_path) == ["ok"] * 4
 
 
 def test_a_server_that_ignores_the_allowlist_is_caught(tmp_path, monkeypatch):
@@ -78,4 +81,10 @@ def test_a_server_that_ignores_the_allowlist_is_caught(tmp_path, monkeypatch):
         "connect",
         lambda demo, variables: connect(demo, variables | {"APPLE_MAIL_ACCOUNTS": "all"}),
     )
-    assert allowlist_statuses(home, account, tmp_path) == ["FAIL"] * 3
+    monkeypatch.setattr(view, "_admit", lambda accounts, _: (accounts, ()))
+    assert allowlist_statuses(home, account, tmp_path) == ["FAIL"] * 4
+
+
+def test_writes_are_never_tried_without_live():
+    done, statuses = check("--writes")
+    assert (done.returncode, statuses) == (2, {})
