@@ -52,7 +52,11 @@ async def update_messages(
     hold = not ids or len(ids) > MOST_UNPREVIEWED
     preview = {}
     if hold or dry_run or pipeline.question_for(call, plan):
-        preview = await _preview(call, envelopes) | facts | ({"stale": len(lost)} if lost else {})
+        preview = (
+            await _preview(call, envelopes, picked_in)
+            | facts
+            | ({"stale": len(lost)} if lost else {})
+        )
         call.audit.count = len(envelopes)
     if dry_run:
         call.audit.outcome = "dry_run"
@@ -95,11 +99,14 @@ async def _by_query(
     )
 
 
-async def _preview(call: Call, envelopes: list[Envelope]) -> Reply:
+async def _preview(call: Call, envelopes: list[Envelope], picked_in: frozenset[Mailbox]) -> Reply:
     # From the newest to the oldest, so that a wrong query shows.
     sample = envelopes[:: -(-len(envelopes) // _SAMPLE)]
     await call.reader.complete(sample, ("subject", "sender", "unread", "message_hash"))
-    places = Counter(mailbox_key(e.account, e.mailboxes[-1]) for e in envelopes)
+    places = Counter(
+        mailbox_key(e.account, max(e.mailboxes, key=lambda b: (b in picked_in, b.role == "inbox")))
+        for e in envelopes
+    )
     preview: Reply = {
         "count": len(envelopes),
         "mailboxes": {clipped(place, 120): count for place, count in places.most_common(10)},
