@@ -14,6 +14,8 @@ from apple_mail_bridge.settings import load_settings
 
 ON_MACOS = "/System/Library/Frameworks/JavaScriptCore.framework/Versions/Current/Helpers"
 PROGRAMS = sorted({path.stem for path in JXA_FOLDER.glob("*.js")} - set(PRELUDE))
+# One runs without the guard, and the others are shared by programs.
+WITHOUT_MAIN = ("confirm", "outgoing", "rules")
 HOSTILE = [
     '"); throw 1; ("',
     "'`${quit()}`\\",
@@ -62,7 +64,8 @@ def agreed(jsc):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_every_program_parses(jsc, name):
     program = program_text(name, load_settings({}), {})
-    assert jsc(program, "[typeof run, typeof main]") == ["function", "function"]
+    main = "undefined" if name in WITHOUT_MAIN else "function"
+    assert jsc(program, "[typeof run, typeof main]") == ["function", main]
 
 
 def test_hostile_input_comes_back_unchanged(agreed):
