@@ -42,6 +42,8 @@ class Settings:
     # Lower-case addresses and domains that mail may go to. None admits any.
     send_to: tuple[str, ...] | None
     always_dialog: bool
+    # Off only for the live check, which is there to try the scripts.
+    use_imap: bool = True
 
     @property
     def support_folder(self) -> Path:

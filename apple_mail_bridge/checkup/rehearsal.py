@@ -37,6 +37,7 @@ class Rehearsal:
                 accounts=(name_key(account.id),),
                 excluded_mailboxes=settings.excluded_mailboxes,
                 use_index=False,
+                use_imap=False,
                 groups=frozenset({"read", "drafts", "organize"}),
                 folders=(self.folder,),
             )

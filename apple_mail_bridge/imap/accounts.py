@@ -32,6 +32,8 @@ class Servers:
 
 def servers_of(settings: Settings, account: Account) -> Servers | None:
     """None unless the account has opted in and this process may use it."""
+    if not settings.use_imap:
+        return None
     names = map(name_key, (account.id, *account.addresses))
     is_allowed = settings.accounts is None or any(name in settings.accounts for name in names)
     return read_all(settings).get(account.id) if is_allowed and account.enabled else None

@@ -10,6 +10,7 @@ from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.checkup import writes
 from apple_mail_bridge.checkup.main import check_writes
 from apple_mail_bridge.checkup.report import Report
+from apple_mail_bridge.imap.accounts import Endpoint, Servers, remember
 from apple_mail_bridge.settings import load_settings
 from apple_mail_bridge.simulator.compose import compose
 from apple_mail_bridge.simulator.home import MailHome
@@ -79,8 +80,12 @@ def test_the_two_sets_hold_every_other_side():
     assert sides == {*FIRST_SIDES.items(), *LAST_SIDES.items()}
 
 
-def test_every_recipe_is_tried_and_cleared_away(tmp_path, tried):
-    assert tried(home_with(tmp_path, "gmail")) == {}
+def test_every_recipe_is_tried_by_script_and_cleared_away(tmp_path, tried, monkeypatch):
+    home = home_with(tmp_path, "gmail")
+    servers = Servers(home.mailboxes()[0].account_id, Endpoint("127.0.0.1", 0, ME, False), None)
+    remember(load_settings({}, home.path), servers)
+    monkeypatch.delattr("socket.create_connection")
+    assert tried(home) == {}
 
 
 def test_a_slow_and_wayward_exchange_passes(tmp_path, tried):
