@@ -111,7 +111,9 @@ function scanMailbox(guard, box, args, owned) {
   } catch (error) {
     if (!error.errorNumber || FATAL.includes(error.errorNumber)) throw error;
     const isParent = guard.mailboxes(box.account).some((b) => b.path.startsWith(`${box.path}/`));
-    const isFolder = NO_SUCH_OBJECT.includes(error.errorNumber) && isParent && !box.role;
+    // The Notes app's IMAP folder is reported to fail in the same way, and holds no mail either.
+    const holdsNoMail = !box.role && (isParent || nameKey(box.path) === "notes");
+    const isFolder = NO_SUCH_OBJECT.includes(error.errorNumber) && holdsNoMail;
     return { skipped: isFolder ? "folder" : "unreadable" };
   }
 }
