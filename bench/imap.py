@@ -65,6 +65,19 @@ def fetching(dovecot: Any, count: int, *, renumbered: bool = False) -> None:
         assert reply["body_not_downloaded"] == 0, reply
 
 
+def moving(dovecot: Any, count: int) -> None:
+    with account(dovecot, f"move-{count}") as (mirror, proxy):
+        with mirror.home.batch():
+            for number in range(count):
+                mirror.deliver(str(number))
+        command(mirror, "index")
+        prepared = command(mirror, "update", "--query", "in:inbox", "--move-to", "archive")
+        reply = measure("move", count, mirror, proxy, "commit", prepared["token"])
+        assert reply["done"] == len(mirror.on_server("Archive", "FLAGS")) == count, reply
+        reply = measure("undo the move", count, mirror, proxy, "undo")
+        assert reply["done"] == len(mirror.on_server("INBOX", "FLAGS")) == count, reply
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         authority = servers.Authority(folder)
@@ -74,6 +87,9 @@ def main() -> None:
             for count in (10, 100, 1000):
                 fetching(dovecot, count)
             fetching(dovecot, 1000, renumbered=True)
+            os.environ["APPLE_MAIL_ALLOW_ORGANIZE"] = "1"
+            for count in (10, 250, 500):
+                moving(dovecot, count)
 
 
 if __name__ == "__main__":

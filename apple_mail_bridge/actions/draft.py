@@ -3,6 +3,7 @@
 from apple_mail_bridge.actions.definition import Action
 from apple_mail_bridge.actions.journal import Job
 from apple_mail_bridge.compose import steps
+from apple_mail_bridge.compose.scripted import WRAPPER_NOTE
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit.definition import Reply
 
@@ -13,6 +14,20 @@ _UNKNOWN = (
 
 
 async def _perform(call: Call, job: Job) -> Reply:
+    if job.plan.record.get("route") != "imap":
+        return await _by_script(call, job)
+    from apple_mail_bridge.compose import direct
+
+    try:
+        return await direct.save(call, job)
+    except direct.Untouched as cause:
+        job.plan.record["route"] = "script"
+        reply = await _by_script(call, job)
+        notes = (cause, "So Mail was scripted instead.", WRAPPER_NOTE, reply.get("note", ""))
+        return {**reply, "note": " ".join(map(str, notes)).strip()}
+
+
+async def _by_script(call: Call, job: Job) -> Reply:
     attempt = await steps.attempt(call, job, send=False)
     if attempt.outcome == "refused":
         return {"status": "not_done", "note": f"No draft was saved. {attempt.reason}"}
@@ -23,6 +38,10 @@ async def _perform(call: Call, job: Job) -> Reply:
 
 
 async def _resume(call: Call, job: Job) -> Reply:
+    if job.plan.record.get("route") == "imap":
+        from apple_mail_bridge.compose import direct
+
+        return await direct.look_for_draft(call, job)
     if "mark" not in job.plan.record:
         return {"status": "not_done", "note": "No draft was saved: it was cut off before it began."}
     if copy := await steps.look(call, job):

@@ -18,6 +18,8 @@ _DECLINED = (
 _UNANSWERED = "The user did not answer, so nothing was done. Once they are there, commit again."
 _OUT_OF_TIME = "The user said yes, but too little time was left to start: commit again."
 _BUSY = "Another call is working on this: commit again shortly for its outcome."
+# These hold addresses, which the journal may not.
+_SAID_ONCE = ("refused_recipients",)
 
 
 def action_of(plan: Plan) -> Action:
@@ -117,7 +119,7 @@ def question_for(call: Call, plan: Plan) -> str | None:
 def _finish(call: Call, job: Job, result: Reply) -> Reply:
     if result["status"] in ("done", "not_done"):
         job.state = "finished"
-    job.result = result
+    job.result = {name: value for name, value in result.items() if name not in _SAID_ONCE}
     job.save()
     return _told(call, job, result)
 

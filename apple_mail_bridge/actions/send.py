@@ -20,13 +20,17 @@ async def _check(call: Call, job: Job) -> None:
     if any(twin.token not in warned_of for twin in sending.earlier_sends(call, message)):
         raise MailError(
             "invalid_token",
-            "An identical message was handed to Mail since this preview: prepare it anew only "
+            "An identical message was handed over since this preview: prepare it anew only "
             "if it should go twice.",
         )
     await steps.check_sources(call, job)
 
 
 async def _perform(call: Call, job: Job) -> Reply:
+    if job.plan.record.get("route") == "imap":
+        from apple_mail_bridge.compose import direct
+
+        return await direct.send(call, job)
     attempt = await steps.attempt(call, job, send=True)
     if attempt.outcome == "refused":
         return {"status": "not_done", "note": f"Nothing was sent. {attempt.reason}"}
@@ -36,6 +40,10 @@ async def _perform(call: Call, job: Job) -> Reply:
 
 
 async def _resume(call: Call, job: Job) -> Reply:
+    if job.plan.record.get("route") == "imap":
+        from apple_mail_bridge.compose import direct
+
+        return await direct.file_in_sent(call, job)
     if "mark" not in job.plan.record:
         return {"status": "not_done", "note": "Nothing was sent: it was cut off before it began."}
     if copy := await steps.look(call, job, wait=True):

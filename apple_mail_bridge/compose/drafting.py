@@ -1,7 +1,7 @@
 """Plans for saving a draft."""
 
 from apple_mail_bridge.actions.definition import Plan
-from apple_mail_bridge.compose import scripted, showing
+from apple_mail_bridge.compose import showing, steps
 from apple_mail_bridge.compose.outgoing import Outgoing
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.service import Call
@@ -14,7 +14,7 @@ async def plan(call: Call, message: Outgoing) -> tuple[Plan, Reply]:
     """The plan, and its preview."""
     if not (message.addresses or message.subject or message.body or message.attachments):
         raise MailError("invalid_argument", "The draft would be empty: give to, subject or body.")
-    await scripted.require_drafts_mailbox(call, message)
+    route, caveats = await steps.choose_route(call, message, send=False)
     reasons = []
     if any(attachment.path for attachment in message.attachments):
         reasons.append("It holds a file from this Mac.")
@@ -24,8 +24,12 @@ async def plan(call: Call, message: Outgoing) -> tuple[Plan, Reply]:
         "draft",
         ["drafts"],
         message.accounts,
-        record={"fingerprints": [message.fingerprint()], "replaces": message.replaces},
+        record={
+            "fingerprints": [message.fingerprint()],
+            "replaces": message.replaces,
+            "route": route,
+        },
         content=message.to_json(),
         question=showing.question(_HEADING, message, reasons) if reasons else None,
     )
-    return made, showing.preview(message, [*reasons, *message.notes, scripted.WRAPPER_NOTE])
+    return made, showing.preview(message, [*reasons, *message.notes, *caveats])

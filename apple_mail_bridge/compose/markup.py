@@ -56,6 +56,18 @@ def of_text(text: str) -> str:
     return escape(text, quote=False).replace("\n", "<br>")
 
 
+def of_markdown(text: str) -> str | None:
+    """None if the text has no markup. Raw HTML stays text, and an image becomes a link."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("js-default", {"breaks": True, "html": False})
+    # Indenting, or a rule under a line, is seldom meant as markup in mail.
+    parser.disable(["image", "reference", "code", "lheading"])
+    parser.validateLink = lambda url: bool(_LINK.fullmatch(url))  # type: ignore[method-assign]
+    html: str = parser.render(text)
+    return html if set(re.findall(r"<(\w+)", html)) - {"p", "br"} else None
+
+
 def links(html: str) -> list[str]:
     return re.findall(r'<a href="([^"]*)">', html)
 

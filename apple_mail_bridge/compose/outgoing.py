@@ -51,6 +51,10 @@ class Outgoing:
     drawn_from: list[str] = field(default_factory=list)
     # What the caller and the person should know of it, in fixed words.
     notes: list[str] = field(default_factory=list)
+    # For a message that Mail does not build: how many characters at the start of `body` are the
+    # caller's own, and the Message-IDs that lead up to it, oldest first.
+    written: int = 0
+    thread: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         sizes = [(name, len(getattr(self, name)), MOST_RECIPIENTS, "recipients") for name in FIELDS]

@@ -7,7 +7,7 @@ MESSAGE = (
     Param("cc", "array", "", bounds=(0, 100)),
     Param("bcc", "array", "", bounds=(0, 100)),
     Param("subject", "string", ""),
-    Param("body", "string", "Plain text; the quotation is added", free_text=True),
+    Param("body", "string", "Text, Markdown with IMAP; the quotation is added", free_text=True),
     Param("sender", "string", "Own address. Default: the one written to"),
     Param("in_reply_to", "string", "Message id"),
     Param("reply_all", "boolean", "", default=False),

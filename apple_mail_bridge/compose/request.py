@@ -99,7 +99,20 @@ async def build(call: Call, request: Request) -> Outgoing:
         replaces=sources.draft.id if sources.draft else None,
         drawn_from=[*drawn_from, *gatherer.accounts],
         notes=notes,
+        # Not a template's text, which holds a stranger's name and subject.
+        written=0 if html else len(_tidied(request.body)),
+        thread=_thread(sources.answered),
     )
+
+
+def _tidied(text: str | None) -> str:
+    return clean(text or "").strip("\n").rstrip()
+
+
+def _thread(answered: Original | None) -> list[str]:
+    if answered is None or not answered.headers.message_id:
+        return []
+    return [*answered.headers.references, answered.headers.message_id]
 
 
 async def _load(call: Call, request: Request) -> _Sources:
@@ -171,7 +184,7 @@ def _body(
         notes = [_QUOTE_CUT] * (len(sources.answered.opened.body.text) > quoting.QUOTED_CHARS)
     elif sources.forwarded:
         below, notes = quoting.forwarded(sources.forwarded), [_FORWARDED]
-    html, text = None, clean(text or "").strip("\n").rstrip()
+    html, text = None, _tidied(text)
     if request.html:
         html, text = markup.rewritten(text)
         html += markup.of_text(f"\n\n{below}") if below else ""

@@ -1,4 +1,4 @@
-"""Making Mail hold or send a message, by script. Another transport would stand beside this."""
+"""Making Mail hold or send a message, by script."""
 
 import email
 import email.policy
@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from apple_mail_bridge.bridge import facts, failures
 from apple_mail_bridge.bridge.details import target
+from apple_mail_bridge.bridge.programs import Bridge
 from apple_mail_bridge.compose import attachments, markup
 from apple_mail_bridge.compose.outgoing import FIELDS, Outgoing, fingerprint
 from apple_mail_bridge.errors import MailError
@@ -78,8 +79,21 @@ async def find_copy(
             values.get("filenames", []),
         )
         if found in fingerprints:
-            return _id_of(call, values)
+            return _id_of(call.bridge, values)
     return None
+
+
+async def await_message(call: Call, account: str, role: str, message_id: str) -> str | None:
+    """The id of a message that was put on the server, if Mail fetches it soon."""
+    bridge = call.bridge_within(_LOOK_SECONDS)
+    values = await bridge.run(
+        "await_message",
+        account=account,
+        role=role,
+        messageId=message_id,
+        seconds=bridge.budget.left - 3,
+    )
+    return _id_of(bridge, values) if values else None
 
 
 async def hand_over(call: Call, program: Literal["draft", "send"], message: Outgoing) -> Attempt:
@@ -127,7 +141,7 @@ def _attempt(call: Call, message: Outgoing, reply: dict[str, Any]) -> Attempt:
     if "errorNumber" in reply:
         attempt.reason = failures.from_number(reply["errorNumber"]).message
     if draft := reply.get("draft"):
-        attempt.draft = _id_of(call, draft)
+        attempt.draft = _id_of(call.bridge, draft)
         if message.html:
             attempt.lost_markup = not markup.is_kept(message.html, _html_in(draft.get("source")))
     return attempt
@@ -139,8 +153,8 @@ def _html_in(source: str | None) -> str:
     return str(part.get_content()) if part else ""
 
 
-def _id_of(call: Call, values: dict[str, Any]) -> str:
-    account = call.bridge.accounts[values["account"]]
+def _id_of(bridge: Bridge, values: dict[str, Any]) -> str:
+    account = bridge.accounts[values["account"]]
     box = Mailbox(account.id, values["path"])
     envelope = Envelope(values["id"], values.get("received", 0), account, [box])
     facts.absorb(envelope, {"messageId": values.get("messageId", "")})

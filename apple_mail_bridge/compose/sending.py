@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from apple_mail_bridge.actions.definition import Plan, Quota
 from apple_mail_bridge.actions.journal import Job
-from apple_mail_bridge.compose import recipients, scripted, senders, showing
+from apple_mail_bridge.compose import recipients, senders, showing, steps
 from apple_mail_bridge.compose.outgoing import Outgoing
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.message.addresses import Address
@@ -46,11 +46,11 @@ async def plan(call: Call, message: Outgoing) -> tuple[Plan, Reply]:
     if not message.subject:
         raise MailError("invalid_argument", "The message has no subject: give one.")
     recipients.check_allowed(call.settings, message.addresses)
-    await scripted.require_drafts_mailbox(call, message)
+    route, caveats = await steps.choose_route(call, message, send=True)
     addresses = {address.lower() for address in message.addresses}
     strangers = addresses - await call.reader.written_to(addresses)
     twins = earlier_sends(call, message)
-    warnings = [*map(_repeat_warning, twins[:1]), *message.notes, scripted.WRAPPER_NOTE]
+    warnings = [*map(_repeat_warning, twins[:1]), *message.notes, *caveats]
     made = Plan(
         "send",
         ["send"],
@@ -60,6 +60,7 @@ async def plan(call: Call, message: Outgoing) -> tuple[Plan, Reply]:
             "fingerprints": [message.fingerprint(), message.fingerprint(with_bcc=False)],
             "warned_of": [twin.token for twin in twins],
             "replaces": message.replaces,
+            "route": route,
         },
         content=message.to_json(),
         question=showing.question("Send this message?", message, warnings, strangers),

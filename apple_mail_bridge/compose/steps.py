@@ -9,8 +9,24 @@ from apple_mail_bridge.compose import attachments, originals, scripted, senders
 from apple_mail_bridge.compose.outgoing import Outgoing
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.imap import route
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit.definition import Reply
+
+
+async def choose_route(call: Call, message: Outgoing, *, send: bool) -> tuple[str, list[str]]:
+    """By "imap" or by "script", and what the person should know of that."""
+    servers = await route.servers_for(call, message.account)
+    role = "sent" if send else "drafts"
+    if servers and (servers.smtp or not send) and await path_of_role(call, message.account, role):
+        return "imap", []
+    await scripted.require_drafts_mailbox(call, message)
+    return "script", [scripted.WRAPPER_NOTE]
+
+
+async def path_of_role(call: Call, account: str, role: str) -> str | None:
+    boxes = (await call.reader.catalog()).mailboxes
+    return next((b.path for b in boxes if (b.account_id, b.role) == (account, role)), None)
 
 
 async def check_sources(call: Call, job: Job) -> None:
@@ -44,15 +60,15 @@ async def look(call: Call, job: Job, *, wait: bool = False) -> str | None:
     return None
 
 
-async def done(call: Call, job: Job, made: str) -> Reply:
+async def done(call: Call, job: Job, made: str | None) -> Reply:
     """Only now that the new message has been seen may the draft that it supersedes go."""
-    reply: Reply = {"status": "done", "id": made}
+    reply: Reply = {"status": "done", "id": made} if made else {"status": "done"}
     if old := job.plan.record["replaces"]:
         # If nothing was changed, what was seen may be the old draft under a new number.
-        is_other = MessageId.parse(old)[1:] != MessageId.parse(made)[1:]
+        is_other = not made or MessageId.parse(old)[1:] != MessageId.parse(made)[1:]
         is_gone = is_other and await _discard(call, job, old)
         reply["old_draft"] = "in Trash" if is_gone else "may remain"
-    call.audit.ids, call.audit.count = [made], 1
+    call.audit.ids, call.audit.count = [made] if made else [], 1
     return reply
 
 

@@ -79,13 +79,13 @@ def locate_in_selected(
     client: "IMAPClient", validity: int | None, wanted: Sequence[Wanted]
 ) -> dict[int, Found]:
     hinted = {w: w.remote.uid for w in wanted if w.remote and w.remote.validity == validity}
-    seen = _look_at(client, list(hinted.values()))
+    seen = look_at(client, list(hinted.values()))
     found = {w.number: seen[uid] for w, uid in hinted.items() if uid in seen and _is(w, seen[uid])}
 
     rest = [w for w in wanted if w.number not in found and _is_searchable(w.message_id)]
     uids = {uid for batch in batched(rest, _IDS_A_SEARCH) for uid in _search(client, batch)}
     copies = defaultdict(list)
-    for copy in _look_at(client, sorted(uids - {f.uid for f in found.values()})).values():
+    for copy in look_at(client, sorted(uids - {f.uid for f in found.values()})).values():
         copies[copy.message_hash].append(copy)
     rivals = Counter(w.message_hash for w in rest)
     for one in rest:
@@ -120,7 +120,7 @@ def _search(client: "IMAPClient", wanted: Sequence[Wanted]) -> list[int]:
     return list(client.search("OR " * (len(wanted) - 1) + keys))
 
 
-def _look_at(client: "IMAPClient", uids: Sequence[int]) -> dict[int, Found]:
+def look_at(client: "IMAPClient", uids: Sequence[int]) -> dict[int, Found]:
     return {
         uid: Found(
             uid,

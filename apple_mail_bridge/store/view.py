@@ -47,7 +47,7 @@ class View:
 
         rows = mailboxes.read_mailboxes(store, db, known, only=frozenset(by_host))
         boxes = {row.rowid: Mailbox(by_host[row.account_id].id, row.path, row.role) for row in rows}
-        hidden = _excluded(boxes.values(), settings.excluded_mailboxes)
+        hidden = excluded_among(boxes.values(), settings.excluded_mailboxes)
         self.mailboxes = {rowid: box for rowid, box in boxes.items() if box not in hidden}
         self._folders = {row.rowid: row.folder for row in rows}
         self._data_folders: dict[int, str] = {}
@@ -138,7 +138,7 @@ def _admit(
     return admitted, tuple(entry for entry in owners if not owners[entry])
 
 
-def _excluded(boxes: Iterable[Mailbox], excluded: Sequence[str]) -> set[Mailbox]:
+def excluded_among(boxes: Iterable[Mailbox], excluded: Sequence[str]) -> set[Mailbox]:
     """The mailboxes with an excluded path or role, and all that lie under them."""
     boxes = list(boxes)
     by_role = [box for box in boxes if box.role in excluded]

@@ -12,7 +12,9 @@ async def create_draft(call: Call, **arguments: Any) -> Reply:
     message = await request.build(call, request.Request(**arguments))
     plan, preview = await drafting.plan(call, message)
     reply = await pipeline.submit(call, plan, preview)
-    return {**reply, **preview} if reply["status"] == "done" else reply
+    if reply["status"] != "done":
+        return reply
+    return {**reply, **preview, "note": f"{preview['note']} {reply.get('note', '')}".strip()}
 
 
 TOOL = Tool(

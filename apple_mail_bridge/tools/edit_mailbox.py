@@ -1,5 +1,6 @@
 import unicodedata
 
+from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.errors import MailError, quoted
 from apple_mail_bridge.message.visible import clean
 from apple_mail_bridge.model import ON_MY_MAC, Mailbox
@@ -20,9 +21,7 @@ async def edit_mailbox(
     catalog = catalog.only(owner := catalog.account(account))
     call.audit.account = owner.id
     if action in ("delete", "move"):
-        raise MailError(
-            "unavailable", f"Mail's scripting cannot {action} a mailbox: do that in Mail itself."
-        )
+        return await _on_server(call, action, catalog, path, new_name)
     old = _one(catalog.named(path)) if action == "rename" else None
     new_path = _renamed(old, new_name) if old else _checked(path)
     # A new mailbox goes under its parent as that is really spelled.
@@ -40,6 +39,27 @@ async def edit_mailbox(
     )
 
 
+async def _on_server(
+    call: Call, action: str, catalog: Catalog, path: str, new_name: str | None
+) -> Reply:
+    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge.imap import route
+
+    if not await route.servers_for(call, catalog.accounts[0].id):
+        raise MailError(
+            "unavailable",
+            f"Mail's scripting cannot {action} a mailbox: do that in Mail itself, or have the "
+            "user run setup-imap for this account.",
+        )
+    from apple_mail_bridge.actions import server_mailbox
+
+    old = _one(catalog.named(path))
+    if action == "move" and not new_name:
+        raise MailError("invalid_argument", "move needs new_name: the whole new path.")
+    new_path = _checked(new_name or "") if action == "move" else None
+    return await pipeline.submit(call, *await server_mailbox.plan(call, old, new_path))
+
+
 def _one(found: list[Mailbox]) -> Mailbox:
     if found[0].role or len(found) > 1:
         raise MailError("invalid_argument", "Give the exact path of a mailbox that has no role.")
@@ -52,7 +72,7 @@ def _renamed(old: Mailbox, new_name: str | None) -> str:
         raise MailError("invalid_argument", "rename needs new_name.")
     new_parent, _, leaf = _checked(new_name).rpartition("/")
     if new_parent and name_key(new_parent) != name_key(parent):
-        raise MailError("unavailable", "Mail's scripting cannot move a mailbox: do that in Mail.")
+        raise MailError("unavailable", "rename cannot move a mailbox: use move.")
     return f"{parent}/{leaf}" if parent else leaf
 
 
@@ -75,8 +95,8 @@ def _checked(path: str) -> str:
 TOOL = Tool(
     name="edit_mailbox",
     command="mailbox",
-    title="Create or rename a mailbox",
-    description="Create or rename a mailbox. Mail's scripting cannot delete or move one.",
+    title="Change a mailbox",
+    description="Create or rename a mailbox; with IMAP set up, also move or delete one.",
     params=(
         Param(
             "action",
@@ -88,7 +108,7 @@ TOOL = Tool(
         ),
         Param("path", "string", "Such as Clients/Acme", required=True, positional=True),
         Param("account", "string", "", required=True),
-        Param("new_name", "string", "For rename"),
+        Param("new_name", "string", "For move: the new path"),
     ),
     run=edit_mailbox,
     groups=("organize",),

@@ -11,6 +11,8 @@ from apple_mail_bridge.store.layout import message_id_hash
 # {set, from, to, keepsSource}.
 Copy = dict[str, Any]
 Step = dict[str, Any]
+# On a server: a mailbox's path, its UIDVALIDITY, and a UID.
+Place = tuple[str, int, int]
 # An item is "ready" when its next step is known, and "sent" until that step has been read back.
 Stage = Literal["new", "ready", "sent", "done", "not_done", "pending", "unknown"]
 
@@ -59,6 +61,14 @@ class Item:
     was_acted_on: bool = False
     retried: bool = False
     lost_labels: list[str] = field(default_factory=list)
+    route: Literal["script", "imap"] | None = None  # None until the batch starts
+    # By IMAP: where it was last seen, and from where on its destination takes in new mail.
+    place: Place | None = None
+    arrivals: Place | None = None
+
+    def __post_init__(self) -> None:
+        # The journal gives them back as lists.
+        self.place, self.arrivals = (p and (p[0], p[1], p[2]) for p in (self.place, self.arrivals))
 
     def request(self) -> dict[str, Any]:
         places = [(self.account, p) for p in (self.path, *(self.remove or ()))]
@@ -196,4 +206,6 @@ class Item:
             self._end("pending", "Mail has not finished the move.")
 
     def _end(self, stage: Stage, reason: str) -> None:
+        if self.route == "imap" and reason.startswith("Mail "):
+            reason = reason.replace("Mail", "The server", 1)
         self.stage, self.reason = stage, reason

@@ -37,6 +37,7 @@ async def plan_moves(
     call: Call, envelopes: Sequence[Envelope], move_to: str, groups: Sequence[str]
 ) -> Plan:
     catalog = await call.reader.catalog()
+    await call.reader.complete(envelopes, ("message_id",))
     items = [item_for(envelope, Wishes({}, move_to), catalog) for envelope in envelopes]
     return plan_of(items, catalog, groups)
 
@@ -152,4 +153,7 @@ def _reversed(item: Item) -> Item:
             name: (now if item.stage == "not_done" else item.flags).get(name) for name in changed
         },
         newer_than=item.newer_than,
+        # Mail may not know of a move on the server yet, and would take it for undone.
+        route=item.route or "script",
+        place=item.place,
     )

@@ -1,11 +1,13 @@
 """Works through a batch for as long as the call lasts, noting each step before it is taken."""
 
 from collections import Counter
+from typing import Any
 
 from apple_mail_bridge.actions.definition import Status
 from apple_mail_bridge.actions.journal import Job
 from apple_mail_bridge.actions.triage.items import Item, Layout
 from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.imap import route
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit.definition import Reply
 
@@ -31,37 +33,96 @@ async def work(call: Call, job: Job) -> Reply:
     awaited = [item for item in items if item.stage in ("pending", "unknown")]
     trouble = None
     try:
+        await _choose_routes(call, items)
         while not job.undone_by and call.budget.left > _LEAST_RUN_SECONDS:
-            batch = _next_batch(items) or awaited[:_RUN_MESSAGES]
+            batch = _next_batch(items) or _alike(awaited)
             if not batch:
                 break
             if batch[0].stage not in _OPEN:
-                del awaited[:_RUN_MESSAGES]
-            await _run(call, job, batch)
+                awaited = [item for item in awaited if not any(item is b for b in batch)]
+            await _run(call, job, batch, items)
             await call.host.progress(sum(item.stage not in _OPEN for item in items), len(items))
     except MailError as error:
         trouble = error
+    for account in {item.account for item in items if _was_sent_to_server(item)}:
+        await route.synchronize(call, account)
     return _report(call, job, items, trouble)
+
+
+async def _choose_routes(call: Call, items: list[Item]) -> None:
+    """Once for each message. Without a Message-ID it could not be recognised on the server."""
+    unchosen = [item for item in items if item.route is None]
+    moving = [
+        item
+        for item in unchosen
+        if item.stage == "new" and item.add and item.message_id and item.account == item.to_account
+    ]
+    opted_in = [a for a in {item.account for item in moving} if await route.servers_for(call, a)]
+    for item in unchosen:
+        item.route = "script"
+    if direct := [item for item in moving if item.account in opted_in]:
+        from apple_mail_bridge.actions.triage import on_server
+
+        for item in direct:
+            item.route = "imap"
+        on_server.add_known_places(call, direct)
+
+
+def _was_sent_to_server(item: Item) -> bool:
+    return item.route == "imap" and item.was_acted_on
 
 
 def _next_batch(items: list[Item]) -> list[Item]:
     """What was sent is read back first, and what was looked at is acted on before it goes stale."""
     for stage in reversed(_OPEN):
-        if batch := [item for item in items if item.stage == stage][:_RUN_MESSAGES]:
+        if batch := _alike([item for item in items if item.stage == stage]):
             return batch
     return []
 
 
-async def _run(call: Call, job: Job, batch: list[Item]) -> None:
+def _alike(items: list[Item]) -> list[Item]:
+    """The first ones that one run can serve: Mail any account's, a server only its own."""
+    servers = [item.route == "imap" and item.account for item in items]
+    return [i for i, s in zip(items, servers, strict=True) if s == servers[0]][:_RUN_MESSAGES]
+
+
+async def _run(call: Call, job: Job, batch: list[Item], items: list[Item]) -> None:
     requests = [item.request() for item in batch]
-    seconds = call.budget.left - _MARGIN_SECONDS
-    if batch[0].stage == "new":
-        seconds *= _LOOKING_SHARE
-    elif batch[0].stage == "ready":
+    if act := batch[0].stage == "ready":
         for item in batch:
             item.stage, item.was_acted_on = "sent", True
         job.plan.record["is_reversible"] = True
         job.save()
+    if batch[0].route == "imap":
+        await _run_on_server(call, job, batch, items, act)
+    else:
+        await _run_by_script(call, job, batch, requests)
+    job.save()
+
+
+async def _run_on_server(
+    call: Call, job: Job, batch: list[Item], items: list[Item], act: bool
+) -> None:
+    from apple_mail_bridge.actions.triage import on_server
+
+    try:
+        await on_server.run(call, batch, items, act=act)
+    except MailError as error:
+        same = [i for i in items if (i.route, i.account) == ("imap", batch[0].account)]
+        # Only while the server has never been asked for a change, by this job or the one it undoes.
+        if any(item.stage != "new" or item.left_as is not None for item in same):
+            raise
+        for item in same:
+            item.route, item.place = "script", None
+        job.plan.record["fell_back"] = f"{error.message} So Mail was scripted instead."
+
+
+async def _run_by_script(
+    call: Call, job: Job, batch: list[Item], requests: list[dict[str, Any]]
+) -> None:
+    seconds = call.budget.left - _MARGIN_SECONDS
+    if batch[0].stage == "new":
+        seconds *= _LOOKING_SHARE
     reply = await call.bridge.run(
         "triage", items=requests, seconds=seconds, actSeconds=seconds - _WAITING_SECONDS
     )
@@ -70,7 +131,6 @@ async def _run(call: Call, job: Job, batch: list[Item]) -> None:
         item.absorb(result, layout, reply["highest"])
     if any(item.add and item.account in layout.labelled for item in batch):
         job.plan.record["provisional"] = True
-    job.save()
 
 
 def _report(call: Call, job: Job, items: list[Item], trouble: MailError | None) -> Reply:
@@ -93,6 +153,8 @@ def _report(call: Call, job: Job, items: list[Item], trouble: MailError | None) 
         if status in ("pending", "unknown")
         else "",
         _GMAIL_NOTE if job.plan.record.get("provisional") and counts["done"] else "",
+        job.plan.record.get("fell_back", ""),
+        route.SYNC_NOTE if any(_was_sent_to_server(i) and i.stage == "done" for i in items) else "",
     ]
     call.audit.ids = [item.id for item in items if item.id and item.was_acted_on]
     call.audit.count = counts["done"]

@@ -1,0 +1,44 @@
+"""Putting a message of our own into a mailbox on the server, exactly once."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from apple_mail_bridge.imap import gmail, locating
+from apple_mail_bridge.imap.folders import Folders
+from apple_mail_bridge.store.layout import message_id_hash
+
+if TYPE_CHECKING:
+    from imapclient import IMAPClient
+
+# Some providers file what their SMTP server took, a moment later.
+PROVIDER_SECONDS = 3.0
+_LATEST = 50
+
+
+class Filed:
+    """One message in one mailbox, whether or not it is there yet."""
+
+    def __init__(self, client: "IMAPClient", path: str, message_id: str) -> None:
+        self._client, self._message_id = client, message_id
+        self._name = Folders(client).name_of(path)
+
+    def is_there(self) -> bool:
+        client, wanted = self._client, message_id_hash(self._message_id)
+        following = client.select_folder(self._name, readonly=True).get(b"UIDNEXT", 1)
+        # A server's search can lag behind its newest mail.
+        latest = f"{max(1, following - _LATEST)}:*"
+        uids = client.search(["OR", "UID", latest, "HEADER", "Message-ID", self._message_id])
+        return any(copy.message_hash == wanted for copy in locating.look_at(client, uids).values())
+
+    def add(self, raw: bytes, flags: Sequence[bytes]) -> bool:
+        self._client.append(self._name, raw, flags)
+        return self.is_there()
+
+    def add_unless_provider_does(self, raw: bytes) -> bool:
+        if self.is_there():
+            return True
+        time.sleep(PROVIDER_SECONDS)
+        if self.is_there():
+            return True
+        return not self._client.has_capability(gmail.CAPABILITY) and self.add(raw, [b"\\Seen"])
