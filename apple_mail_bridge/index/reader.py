@@ -1,11 +1,12 @@
 """Answers the tools from Mail's files."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from apple_mail_bridge import threads
+from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.ids import MessageId
@@ -40,6 +41,9 @@ if TYPE_CHECKING:
 
 # A message without a file is asked of Mail, but a hung Mail must not hold up the rest for long.
 _FETCH_SECONDS = 15.0
+# Parsing holds up every other call, so huge messages are opened a few at a time.
+_OPENING_SECONDS = 3.0
+_OPENED_CHARS = 2_000_000
 
 
 class IndexReader:
@@ -73,9 +77,7 @@ class IndexReader:
         return row
 
     async def open(self, ids: Sequence[MessageId]) -> list[Opened | MailError]:
-        rows = [lookup.find_row(self._view, message_id) for message_id in ids]
-        results = [row if isinstance(row, MailError) else self._from_disk(row) for row in rows]
-        results = await self._call.from_server(results)
+        results = await self._call.from_server(list(self._first_from_disk(ids)))
         lacking = {
             place: result
             for place, result in enumerate(results)
@@ -93,7 +95,8 @@ class IndexReader:
         referenced = map(message_id_hash, message.headers.references if message else ())
         rows = lookup.thread_rows(self._view, start, referenced)
         stop = None
-        if len(rows) >= lookup.MOST_IN_THREAD:
+        if len(rows) > lookup.MOST_IN_THREAD:
+            rows = rows[: lookup.MOST_IN_THREAD]
             stop = Stop("scan_limit", f"Only {len(rows)} messages of this thread are shown.")
         return Thread(threads.in_order(rows), stop)
 
@@ -143,6 +146,18 @@ class IndexReader:
             return None
         except PermissionError:
             raise MailError("unavailable", denial()) from None
+
+    def _first_from_disk(self, ids: Sequence[MessageId]) -> Iterator[Opened | MailError]:
+        budget, room = Budget(_OPENING_SECONDS), _OPENED_CHARS
+        for message_id in ids:
+            row = lookup.find_row(self._view, message_id)
+            if isinstance(row, MailError):
+                yield row
+                continue
+            yield (opened := self._from_disk(row))
+            room -= len(opened.body.text)
+            if room <= 0 or budget.left <= 0:
+                return
 
     def _from_disk(self, row: Row) -> Opened:
         if message := self._message(row):

@@ -12,7 +12,9 @@ _OTHER_RENDERINGS = ("text/x-amp-html", "text/watch-html")
 
 def declared_name(part: Part) -> str:
     """The file name that the sender gave, with any encoded words still in it."""
-    disposition = parse_parameters(part.headers.structured("content-disposition"))
+    disposition = parse_parameters(
+        part.headers.structured("content-disposition"), part.headers.guess
+    )
     return disposition.get("filename") or part.parameters.get("name", "")
 
 

@@ -1,6 +1,7 @@
 """Turn bytes into text, whatever their charset label says or fails to say."""
 
 import codecs
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -28,9 +29,24 @@ _NOT_ASCII_BASED = ("utf-7", "utf-16", "utf-32", "iso2022", "hz")
 _ISO_2022_SHIFT = b"\x1b$"
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _GUESS_FROM_BYTES = 16_384
+_MOST_GUESSES = 16
+
+Guess = Callable[[bytes], codecs.CodecInfo]
 
 
-def decode(data: bytes, label: str = "") -> str:
+def rationed_guess() -> Guess:
+    """For the many pieces of one message. Guessing is slow, so after some the last one stands."""
+    made: dict[int, codecs.CodecInfo] = {}
+
+    def guess(data: bytes) -> codecs.CodecInfo:
+        if (key := hash(data)) not in made and len(made) < _MOST_GUESSES:
+            made[key] = _guess(data)
+        return made.get(key) or next(reversed(made.values()))
+
+    return guess
+
+
+def decode(data: bytes, label: str = "", guess: Guess | None = None) -> str:
     """Decode by the label, unless the bytes show it to be wrong. Never raises."""
     codec = _codec(label)
     if codec and codec.name.startswith(_NOT_ASCII_BASED):
@@ -51,7 +67,7 @@ def decode(data: bytes, label: str = "") -> str:
             return codec.decode(data)[0]
         if _is_mostly_right(text := codec.decode(data, "replace")[0]):
             return text
-    return _guess(data)
+    return (guess or _guess)(data).decode(data, "replace")[0]
 
 
 @lru_cache(maxsize=256)
@@ -73,7 +89,7 @@ def _is_mostly_right(text: str) -> bool:
     return text.count("\ufffd") * 3 <= non_ascii
 
 
-def _guess(data: bytes) -> str:
+def _guess(data: bytes) -> codecs.CodecInfo:
     import chardet
 
     # Plain ASCII lines say nothing, and in HTML they would fill the sample.
@@ -85,5 +101,4 @@ def _guess(data: bytes) -> str:
     # A stray NUL makes anything look like UTF-16, which without its mark it almost never is.
     if name and name.lower().startswith(("utf-16", "utf-32")) and sample is not data:
         name = "utf-8"
-    codec = _codec(name or "cp1252") or codecs.lookup(name or "cp1252")
-    return codec.decode(data, "replace")[0]
+    return _codec(name or "cp1252") or codecs.lookup(name or "cp1252")

@@ -14,11 +14,14 @@ _WORD = re.compile(r"=\?([^?\s*]*)(?:\*[^?\s]*)?\?([bBqQ])\?([^?]*)\?=")
 _ADJACENT_WORDS = re.compile(rf"{_WORD.pattern}(?:\s*{_WORD.pattern})*")
 
 
-def decode_words(text: str) -> str:
-    return _ADJACENT_WORDS.sub(_decode_adjacent, text) if "=?" in text else text
+def decode_words(text: str, guess: charsets.Guess | None = None) -> str:
+    if "=?" not in text:
+        return text
+    rationed = guess or charsets.rationed_guess()
+    return _ADJACENT_WORDS.sub(lambda words: _decode_adjacent(words, rationed), text)
 
 
-def _decode_adjacent(words: re.Match[str]) -> str:
+def _decode_adjacent(words: re.Match[str], guess: charsets.Guess) -> str:
     # Senders cut a character in two between words, so bytes are joined before they are decoded.
     runs: list[tuple[str, bytearray]] = []
     for label, scheme, payload in _WORD.findall(words[0]):
@@ -32,4 +35,4 @@ def _decode_adjacent(words: re.Match[str]) -> str:
             runs[-1][1].extend(data)
         else:
             runs.append((label.lower(), bytearray(data)))
-    return "".join(charsets.decode(bytes(data), label) for label, data in runs)
+    return "".join(charsets.decode(bytes(data), label, guess) for label, data in runs)

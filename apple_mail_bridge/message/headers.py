@@ -1,6 +1,7 @@
 """The headers of a message or part. Each is found and decoded only when asked for."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from typing import Any
@@ -23,16 +24,18 @@ _AUTO_REPLY_HEADERS = ("x-autoreply", "x-autorespond", "x-autoresponder", "x-aut
 
 
 class Headers:
-    __slots__ = ("_lowered", "raw")
+    __slots__ = ("_charset", "_lowered", "guess", "raw")
 
-    def __init__(self, raw: bytes) -> None:
+    def __init__(self, raw: bytes, guess: charsets.Guess | None = None) -> None:
         self.raw = raw
+        self.guess = guess or charsets.rationed_guess()
+        self._charset: str | None = None
         self._lowered = b"\n" + raw.lower()
 
     def text(self, name: str) -> str:
         """The first header of this name as one decoded line, or "" if there is none."""
         value = self.structured(name)
-        return clean_line(decode_words(value)) if value else ""
+        return self._line(value) if value else ""
 
     def structured(self, name: str) -> str:
         """The unfolded value with its encoded words left alone, for parsing. Not cleaned."""
@@ -42,11 +45,11 @@ class Headers:
     def addresses(self, name: str) -> list[Address]:
         """Everyone in every header of this name, with groups flattened."""
         fields = _field_named(name).finditer(self._lowered)
-        return [address for field in fields for address in _parse_addresses(self._unfold(field))]
+        return [a for field in fields for a in _parse_addresses(self._unfold(field), self._line)]
 
     def items(self) -> list[tuple[str, str]]:
         return [
-            (name.decode(), clean_line(decode_words(self._decode(value))))
+            (name.decode(), self._line(self._decode(value)))
             for name, value in _FIELD.findall(self.raw)
         ]
 
@@ -98,6 +101,9 @@ class Headers:
             or self.text("x-apple-action").lower() == "vacation"
         )
 
+    def _line(self, value: str) -> str:
+        return clean_line(decode_words(value, self.guess))
+
     def _unfold(self, field: re.Match[bytes]) -> str:
         start, end = field.span(1)
         return self._decode(self.raw[start - 1 : end - 1])
@@ -107,8 +113,10 @@ class Headers:
         if value.isascii() and b"\x1b" not in value:
             return value.decode()
         # Raw bytes in a header are most likely in the charset of the body.
-        declared = _CHARSET.search(self._lowered)
-        return charsets.decode(value, declared[1].decode() if declared else "")
+        if self._charset is None:
+            declared = _CHARSET.search(self._lowered)
+            self._charset = declared[1].decode() if declared else ""
+        return charsets.decode(value, self._charset, self.guess)
 
 
 @lru_cache(maxsize=256)
@@ -124,16 +132,16 @@ def _identifiers(text: str) -> list[str]:
     return words if all("@" in word for word in words) else []
 
 
-def _parse_addresses(value: str) -> list[Address]:
+def _parse_addresses(value: str, decoded: Callable[[str], str]) -> list[Address]:
     # Names are decoded after the list is split, so that an encoded name cannot add an address.
     if _ONE_PLAIN_ADDRESS.fullmatch(value):
         one = parse_address(value)
-        return [Address(clean_line(decode_words(one.name)), one.address)]
+        return [Address(decoded(one.name), one.address)]
     words = value.replace(",", " ").replace(";", " ").split()
     if all(map(_BARE_ADDRESS.fullmatch, words)):
         return [Address("", clean_line(word)) for word in words]
     if found := _NAME_THEN_BARE_ADDRESS.fullmatch(value):
-        return [Address(clean_line(decode_words(found[1])), clean_line(found[2]))]
+        return [Address(decoded(found[1]), clean_line(found[2]))]
     from email import utils
 
     quoted = value if '"' in value else _NAME_WITH_AT_SIGN.sub(r'\1"\2"', value)
@@ -150,7 +158,7 @@ def _parse_addresses(value: str) -> list[Address]:
             surname = address and f"{address}, "
         elif address:
             full_name, surname = name and surname + name, ""
-            addresses.append(Address(clean_line(decode_words(full_name)), clean_line(address)))
+            addresses.append(Address(decoded(full_name), clean_line(address)))
     if addresses or value.endswith(";"):
         return addresses
-    return [Address(clean_line(decode_words(value)), "")]
+    return [Address(decoded(value), "")]

@@ -7,6 +7,7 @@ offsets rather than copies; a differential test holds the two together.
 import re
 from collections.abc import Iterator
 
+from apple_mail_bridge.message.charsets import Guess
 from apple_mail_bridge.message.file_bytes import Source
 from apple_mail_bridge.message.headers import Headers
 from apple_mail_bridge.message.parameters import parse_parameters
@@ -41,16 +42,24 @@ class Part:
         "type",
     )
 
-    def __init__(self, raw: Source, start: int, end: int, number: str, default_type: str) -> None:
+    def __init__(
+        self,
+        raw: Source,
+        start: int,
+        end: int,
+        number: str,
+        default_type: str,
+        guess: Guess | None = None,
+    ) -> None:
         self.number = number
         self.header_start = start
         header, self.body_start = _header(raw, start, end)
         self.body_end = end
-        self.headers = Headers(header)
+        self.headers = Headers(header, guess)
         content_type = self.headers.structured("content-type")
         named = _TYPE.match(content_type)
         self.type = named[0].lower() if named else default_type
-        self.parameters = parse_parameters(content_type)
+        self.parameters = parse_parameters(content_type, self.headers.guess)
         self.children: list[Part] = []
         self.truncated = False
         """Set on the root when the limits on depth or part count left something unread."""
@@ -83,7 +92,7 @@ def split(raw: Source) -> Part:
                 root.truncated = True
                 break
             room -= 1
-            child = Part(raw, start, end, f"{prefix}{index}", default_type)
+            child = Part(raw, start, end, f"{prefix}{index}", default_type, root.headers.guess)
             parent.children.append(child)
             pending.append((child, depth + 1))
     if not root.children:

@@ -12,7 +12,7 @@ _ESCAPED = re.compile(r'\\(["\\])')
 _EXTENDED_NAME = re.compile(r"([\w-]+)\*(?:(\d{1,4})(\*?))?")
 
 
-def parse_parameters(value: str) -> dict[str, str]:
+def parse_parameters(value: str, guess: charsets.Guess | None = None) -> dict[str, str]:
     """Values by lower-case name, with RFC 2231 pieces joined and decoded. The first one wins."""
     parameters: dict[str, str] = {}
     if "=" not in value:
@@ -21,20 +21,20 @@ def parse_parameters(value: str) -> dict[str, str]:
         text = _ESCAPED.sub(r"\1", quoted) if "\\" in quoted else quoted or bare
         parameters.setdefault(name.lower(), text)
     if "*" in value:
-        parameters.update(_extended(parameters))
+        parameters.update(_extended(parameters, guess))
     return parameters
 
 
-def _extended(parameters: dict[str, str]) -> dict[str, str]:
+def _extended(parameters: dict[str, str], guess: charsets.Guess | None) -> dict[str, str]:
     pieces: dict[str, list[tuple[int, bool, str]]] = {}
     for name, text in parameters.items():
         if found := _EXTENDED_NAME.fullmatch(name):
             is_encoded = name.endswith("*")
             pieces.setdefault(found[1], []).append((int(found[2] or 0), is_encoded, text))
-    return {name: _join(sorted(found)) for name, found in pieces.items()}
+    return {name: _join(sorted(found), guess) for name, found in pieces.items()}
 
 
-def _join(pieces: list[tuple[int, bool, str]]) -> str:
+def _join(pieces: list[tuple[int, bool, str]], guess: charsets.Guess | None) -> str:
     from urllib.parse import unquote_to_bytes
 
     label = ""
@@ -43,4 +43,4 @@ def _join(pieces: list[tuple[int, bool, str]]) -> str:
         label, _language, first = first.split("'", 2)
         pieces[0] = (number, is_encoded, first)
     data = (unquote_to_bytes(text) if encoded else text.encode() for _, encoded, text in pieces)
-    return charsets.decode(b"".join(data), label)
+    return charsets.decode(b"".join(data), label, guess)

@@ -160,7 +160,7 @@ class Message:
                 # A page whose meta tag can be read as ASCII is not in UTF-16, whatever it says.
                 label = meta[1].decode().lower().replace("utf-16", "utf-8")
             room -= max(part.body_end - part.body_start, len(data))
-            yield part, charsets.decode(data, label), room <= 0
+            yield part, charsets.decode(data, label, self.headers.guess), room <= 0
             if room <= 0:
                 return
 
@@ -194,7 +194,7 @@ class Message:
         else:
             size = transfer.estimated_size(_marked_length(part), encoding)
             downloaded = not self._is_awaited(part)
-        name = clean_line(decode_words(name)) or self._made_up_name(part)
+        name = clean_line(decode_words(name, self.headers.guess)) or self._made_up_name(part)
         return Attachment(
             part.number, unicodedata.normalize("NFC", name), part.type, size, downloaded
         )

@@ -18,6 +18,7 @@ _INVISIBLE_RUN = re.compile(f"[{_NEVER_SEEN}{_JOINERS}{_SELECTORS}]+")
 # Without the repeat, the search runs in the regex engine's fastest loop.
 _INVISIBLE = re.compile(f"[{_NEVER_SEEN}{_JOINERS}{_SELECTORS}]")
 _TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]{8}|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}")
+_SPELLED_OUT = re.compile(r"<U\+((?:[0-9A-F]|10)?[0-9A-F]{4})>")
 _SPARED = re.compile(f"\ufe0f\u200d|[{_JOINERS}{_SELECTORS}]")
 
 
@@ -38,6 +39,31 @@ def clean_line(text: str) -> str:
     if text.isascii() and text.isprintable():
         return " ".join(text.split())
     return " ".join(clean(text).split())
+
+
+def spelled_out(name: str) -> str:
+    """The name of a mailbox or account, with each invisible character written as `<U+001B>`.
+
+    Dropping them would leave a name that finds nothing, or that passes for another.
+    """
+    if name.isascii() and name.isprintable():
+        return name
+    return _INVISIBLE_RUN.sub(lambda run: _spare_if_needed(run) or _code_points(run[0]), name)
+
+
+def as_spelled(name: str) -> str:
+    """The name that `spelled_out` stands for."""
+
+    def restore(written: re.Match[str]) -> str:
+        character = chr(int(written[1], 16))
+        is_surrogate = "\ud800" <= character <= "\udfff"
+        return character if _INVISIBLE.match(character) and not is_surrogate else written[0]
+
+    return _SPELLED_OUT.sub(restore, name)
+
+
+def _code_points(text: str) -> str:
+    return "".join(f"<U+{ord(character):04X}>" for character in text)
 
 
 def has_invisible_writing(text: str) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.message.visible import as_spelled
 from apple_mail_bridge.model import CATEGORIES, FLAG_COLOURS
 from apple_mail_bridge.query import dates
 from apple_mail_bridge.query.folding import fold
@@ -61,9 +62,9 @@ OPERATORS: dict[str, Callable[[str], Node]] = {
     "has": partial(_choice, "has", _HAS),
     "flag": partial(_choice, "flag", _COLOURS),
     "category": partial(_choice, "category", _CATEGORIES),
-    "in": partial(Named, "mailbox"),
-    "label": partial(Named, "mailbox"),
-    "account": partial(Named, "account"),
+    "in": lambda value: Named("mailbox", as_spelled(value)),
+    "label": lambda value: Named("mailbox", as_spelled(value)),
+    "account": lambda value: Named("account", as_spelled(value)),
     "after": lambda value: Between("received", dates.span(value)[0], None),
     "before": lambda value: Between("received", None, dates.span(value)[0]),
     "newer_than": lambda value: Between("received", dates.ago(value), None),

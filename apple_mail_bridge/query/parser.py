@@ -10,6 +10,9 @@ from apple_mail_bridge.query.terms import EVERYTHING, NOTHING, AllOf, AnyOf, Nod
 
 MAX_QUERY_CHARS = 2000
 MAX_DEPTH = 20
+# A prefix can stand for thousands of words, and in a phrase the places of each must be read.
+MAX_PREFIXES = 50
+MAX_PHRASE_PREFIXES = 8
 
 _TOKEN = re.compile(
     rf"""
@@ -55,6 +58,7 @@ class _Parser:
         found = [(m.lastgroup or "", m[m.lastgroup or 0]) for m in _TOKEN.finditer(text)]
         self.tokens = found[::-1]
         self.ignored: list[str] = []
+        self._prefixes = self._phrase_prefixes = 0
 
     def sequence(self, operator: str | None, depth: int) -> list[Node]:
         """The parts up to a closing bracket. OR binds tighter than juxtaposition."""
@@ -106,7 +110,18 @@ class _Parser:
             self.ignored.append(text)
             return None
         if text.endswith("*"):
+            self._count_prefix(ends_phrase=len(found) > 1)
             return Words(field, found, "prefix", written=text)
         typed = "" if field or is_phrase else text
         is_exact = is_phrase or len(found) > 1
         return Words(field, found, "exact" if is_exact else "inflected", typed, text)
+
+    def _count_prefix(self, *, ends_phrase: bool) -> None:
+        self._prefixes += 1
+        self._phrase_prefixes += ends_phrase
+        if self._prefixes > MAX_PREFIXES or self._phrase_prefixes > MAX_PHRASE_PREFIXES:
+            raise MailError(
+                "invalid_query",
+                f"A query takes {MAX_PREFIXES} prefixes, {MAX_PHRASE_PREFIXES} of them in phrases "
+                "such as inv-20*: split it, or write the words out.",
+            )

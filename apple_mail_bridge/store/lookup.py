@@ -37,11 +37,14 @@ def find_row(view: View, message_id: MessageId) -> Row | MailError:
 
 
 def thread_rows(view: View, start: Row, referenced: Iterable[int]) -> list[Row]:
-    """Mail's own conversation, and whatever is linked to it by Message-ID hashes."""
+    """Mail's own conversation, and whatever is linked to it by Message-ID hashes.
+
+    One row more than `MOST_IN_THREAD` shows that the thread goes on.
+    """
     members = {start.number: start}
     frontier = [start]
     hashes, seen_hashes, seen_conversations = set(referenced), {0}, {0}
-    while frontier and len(members) < MOST_IN_THREAD:
+    while frontier and len(members) <= MOST_IN_THREAD:
         listed = sql_list(row.number for row in frontier)
         select = f"SELECT reference FROM message_references WHERE message IN ({listed})"
         hashes |= {reference for (reference,) in view.db.execute(select)}
@@ -55,7 +58,7 @@ def thread_rows(view: View, start: Row, referenced: Iterable[int]) -> list[Row]:
             UNION SELECT ROWID FROM messages WHERE message_id IN ({sql_list(hashes)})
             UNION SELECT message FROM message_references WHERE reference IN ({sql_list(hashes)}))"""
         new = [number for number in numbers_where(view, linked) if number not in members]
-        found = load_rows(view, new[len(members) - MOST_IN_THREAD :])
+        found = load_rows(view, new[len(members) - MOST_IN_THREAD - 1 :])
         members |= found
         frontier = list(found.values())
     return list(members.values())

@@ -7,10 +7,12 @@ from contextlib import suppress
 from typing import Any
 
 from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.message.visible import as_spelled
 from apple_mail_bridge.toolkit.definition import Param, Tool
 
 MAX_TEXT_CHARS = 2000
 _NOTHING = ("", "null", ["null"], '["null"]')
+_PLACE_NAMES = ("account", "to_account", "mailbox", "path", "move_to", "copy_to")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -69,7 +71,7 @@ def _text(param: Param, value: Any) -> str:
         text = text.strip().lower()
         if text not in param.choices:
             raise _invalid(f"{param.name} must be one of {', '.join(param.choices)}.")
-    return text
+    return as_spelled(text) if param.name in _PLACE_NAMES else text
 
 
 def _invalid(message: str) -> MailError:

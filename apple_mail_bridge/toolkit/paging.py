@@ -13,6 +13,7 @@ from apple_mail_bridge.toolkit.definition import Param, Reply
 MAX_REPLY_BYTES = 20_000
 # What a tool may fill; the rest is for the label on untrusted text.
 ROOM_BYTES = MAX_REPLY_BYTES - 300
+_LARGEST_NUMBER = 1 << 52
 
 CURSOR = Param("cursor", "string", "next_cursor of the same call")
 SIZE_LIMIT = Stop("size_limit", "The reply is full; next_cursor gives more.")
@@ -64,11 +65,35 @@ class Cursors:
         try:
             signed = base64.urlsafe_b64decode(cursor.strip()[1:] + "==")
             if zlib.crc32(signed[4:], self._seed).to_bytes(4) == signed[:4]:
-                return dict(json.loads(signed[4:]))
-        except (ValueError, TypeError):
+                position = dict(json.loads(signed[4:]))
+                if all(_is_well_formed(*field) for field in position.items()):
+                    return position
+        except (ValueError, TypeError, RecursionError):
             pass
         raise MailError(
             "invalid_cursor",
             "This cursor is not from this call: pass next_cursor unchanged, with the same "
             "other arguments as before.",
         )
+
+
+def _is_well_formed(name: str, value: object) -> bool:
+    """Anyone can compute the checksum, so it says nothing of what a cursor holds."""
+    match name, value:
+        case "start" | "skipped", count:
+            return _are_numbers([count], least=0)
+        case "after", None:
+            return True
+        case "after", [received, number]:
+            return _are_numbers([received]) and _are_numbers([number], least=0)
+        case "round", [first, end]:
+            return _are_numbers([first] if end is None else [first, end], least=0)
+        case "seen", [*steps]:
+            return _are_numbers(steps, least=0)
+        case "waiting_on_me" | "waiting_on_them", [*rank]:
+            return _are_numbers(rank)
+    return False
+
+
+def _are_numbers(values: list[Any], least: int = -_LARGEST_NUMBER) -> bool:
+    return all(type(value) is int and least <= value <= _LARGEST_NUMBER for value in values)

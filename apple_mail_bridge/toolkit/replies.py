@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from apple_mail_bridge.errors import MailError, clipped
 from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.message.addresses import Address
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.dates import iso
 from apple_mail_bridge.query.snippets import excerpt
@@ -22,8 +23,8 @@ MOST_MAILBOXES = 20
 def summary(envelope: Envelope) -> Reply:
     reply: Reply = {
         "id": str(MessageId.of(envelope)),
-        "account": envelope.account.name,
-        "mailboxes": [box.path for box in envelope.mailboxes[:MOST_MAILBOXES]],
+        "account": spelled_out(envelope.account.name),
+        "mailboxes": [spelled_out(box.path) for box in envelope.mailboxes[:MOST_MAILBOXES]],
         "subject": clipped(envelope.subject or "", SUBJECT_CHARS),
         "from": person(envelope.sender) if envelope.sender else "",
         "date": iso(envelope.received),

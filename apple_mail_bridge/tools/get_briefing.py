@@ -5,6 +5,7 @@ from apple_mail_bridge.errors import MailError, clipped
 from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.insights import seen as memory
 from apple_mail_bridge.insights.owner import Owner, has_role, is_from_a_machine, sender_of
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query import dates
 from apple_mail_bridge.reader import Opened, Stop
@@ -89,7 +90,9 @@ def _is_invitation(envelope: Envelope) -> bool:
 def _by_account(envelopes: list[Envelope]) -> list[Reply]:
     unread = Counter(e.account for e in envelopes if e.unread)
     totals = Counter(e.account for e in envelopes).most_common()
-    return [{"account": a.name, "new": count, "unread": unread[a]} for a, count in totals]
+    return [
+        {"account": spelled_out(a.name), "new": count, "unread": unread[a]} for a, count in totals
+    ]
 
 
 def _folded(bulk: list[Envelope]) -> Reply:

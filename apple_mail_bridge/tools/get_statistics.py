@@ -2,6 +2,7 @@ from typing import Any
 
 from apple_mail_bridge.errors import clipped
 from apple_mail_bridge.grouping import GROUPS
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import paging, replies, selecting
 from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
@@ -20,7 +21,7 @@ async def get_statistics(
     if group_by != "month":
         keys.sort(key=lambda key: -(tally.groups[key].total or 0))
     rows = [
-        {"key": clipped(key, replies.ADDRESS_CHARS), "count": count, "unread": unread}
+        {"key": clipped(spelled_out(key), replies.ADDRESS_CHARS), "count": count, "unread": unread}
         for key in keys[start : start + limit]
         for count, unread in [tally.groups[key]]
     ]

@@ -1,4 +1,5 @@
 from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.message.reader import Body
 from apple_mail_bridge.reader import Opened, Stop
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import content, paging, replies, selecting
@@ -8,6 +9,8 @@ _MOST_A_PAGE = 60
 # Earlier messages are opened again on a later page, to know what is merely quoted.
 _CONTEXT_MESSAGES = 20
 _BODY_BYTES = 8000
+# Finding quotations takes far more time and memory than the text itself.
+_COMPARED_CHARS = 200_000
 _TIME_BUDGET = Stop("time_budget", "Time ran out; next_cursor gives the later messages.")
 
 
@@ -24,16 +27,15 @@ async def get_thread(call: Call, id: str, cursor: str | None) -> Reply:
     asked = ahead[:_MOST_A_PAGE] + earlier[: -_CONTEXT_MESSAGES - 1 : -1]
     results = await call.reader.open([MessageId.of(envelope) for envelope in asked])
     opened = [
-        Opened(envelope, result.message, result.attachments, result.text_only)
+        (Opened(envelope, result.message, result.attachments, result.text_only), result.body)
         for envelope, result in zip(asked, results, strict=False)
         if isinstance(result, Opened)
     ]
-    opened.sort(key=lambda one: one.envelope.position)
-    bodies = [one.body for one in opened]
-    texts = without_quotes([body.text for body in bodies])
+    opened.sort(key=lambda pair: pair[0].envelope.position)
+    texts = without_quotes([body.text[:_COMPARED_CHARS] for _, body in opened])
     shown = [
-        (one.envelope.position, {**_row(one, text), **content.caveats(one, body)})
-        for one, body, text in zip(opened, bodies, texts, strict=True)
+        (one.envelope.position, {**_row(one, body, text), **content.caveats(one, body)})
+        for (one, body), text in zip(opened, texts, strict=True)
         if not after or one.envelope.position > tuple(after)
     ]
 
@@ -55,13 +57,13 @@ async def get_thread(call: Call, id: str, cursor: str | None) -> Reply:
     return reply
 
 
-def _row(opened: Opened, text: str) -> Reply:
+def _row(opened: Opened, body: Body, text: str) -> Reply:
     listed = content.recipients(opened, "to", "cc") | content.attachments(opened)
     row = replies.summary(opened.envelope) | {
         name: items for name, items in listed.items() if items
     }
     row["body"] = text
-    if paging.byte_size(text) > _BODY_BYTES:
+    if paging.byte_size(text) > _BODY_BYTES or len(body.text) > _COMPARED_CHARS:
         # JSON doubles a newline, a quote or a backslash, and nothing else that is left.
         row["body"] = text.encode()[: _BODY_BYTES // 2].decode(errors="ignore")
         row["body_cut"] = "read_messages gives all of it"

@@ -1,3 +1,4 @@
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.model import ON_MY_MAC
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit.definition import Reply, Tool
@@ -7,7 +8,11 @@ async def list_accounts(call: Call) -> Reply:
     catalog = await call.reader.catalog()
     reply: Reply = {
         "accounts": [
-            {"name": account.name, "addresses": list(account.addresses), "id": account.id}
+            {
+                "name": spelled_out(account.name),
+                "addresses": list(account.addresses),
+                "id": account.id,
+            }
             | ({} if account.enabled else {"enabled": False})
             for account in catalog.accounts
             if account != ON_MY_MAC or catalog.mailboxes_of(account)

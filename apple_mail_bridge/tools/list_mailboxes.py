@@ -1,3 +1,4 @@
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.model import Mailbox
 from apple_mail_bridge.reader import Stop
 from apple_mail_bridge.roles import ROLES, name_key
@@ -22,7 +23,12 @@ async def list_mailboxes(call: Call, account: str | None, cursor: str | None) ->
     ][start:]
     counts = await call.reader.counts([box for _, box in owned[:_MOST_A_PAGE]])
     rows = [
-        {"account": owner.name, "path": box.path, "role": box.role, **count._asdict()}
+        {
+            "account": spelled_out(owner.name),
+            "path": spelled_out(box.path),
+            "role": box.role,
+            **count._asdict(),
+        }
         for (owner, box), count in zip(owned, counts, strict=False)
     ]
 
