@@ -16,7 +16,7 @@ TOOL = Tool(
     name="undo",
     command="undo",
     title="Undo",
-    description="Reverse a batch of update_messages, or a rename, and say what could not be.",
+    description="Reverse a batch of update_messages, or a mailbox change, and say what could not be.",
     params=(Param("token", "string", "The batch's. Default: the latest", positional=True),),
     run=undo,
     groups=("organize",),
