@@ -4,6 +4,8 @@ import time
 
 # Hosts give up at 60 seconds; this leaves room to stop a child and still answer within 50.
 CALL_SECONDS = 47.0
+# Huge messages are slow to read, and a row in a list can do without its snippet.
+SNIPPET_SECONDS = 3.0
 
 
 class Budget:

@@ -10,11 +10,13 @@ import chardet
 import pytest
 
 from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.index import search
 from apple_mail_bridge.message.quotes import without_quotes
 from apple_mail_bridge.message.reader import Message
 from apple_mail_bridge.query.dates import span
+from apple_mail_bridge.query.folding import fold
 from apple_mail_bridge.query.parser import MAX_PHRASE_PREFIXES, MAX_PREFIXES, parse
-from apple_mail_bridge.store import lookup
+from apple_mail_bridge.store import lookup, survey
 from apple_mail_bridge.toolkit.paging import Cursors
 from tests.fuzzing import QUERY_PIECES, damaged_mail, jumble
 from tests.support import at, deliver, subjects
@@ -106,6 +108,19 @@ def test_prefixes_are_limited(prefix, most):
     parse(prefix * most)
     with pytest.raises(MailError, match="split it"):
         parse(prefix * (most + 1))
+
+
+def test_an_endless_run_of_marks_is_broken_up_before_it_is_normalized():
+    assert max(map(len, fold("a" + "\u0e48\u0e38" * 5000).split())) < 200
+
+
+@pytest.mark.parametrize("source", ["index"])
+def test_hits_go_without_snippets_when_time_is_up(server, monkeypatch):
+    for module in (search, survey):
+        monkeypatch.setattr(module, "SNIPPET_SECONDS", 0)
+    rows = server.search("invoice")["messages"]
+    rows += server.call("get_briefing", since="2026")["people"]
+    assert [row["snippet"] for row in rows] == ["", ""]
 
 
 def test_a_message_cannot_ask_for_endless_guesses_at_its_charset(monkeypatch):

@@ -9,6 +9,7 @@ from typing import Any
 
 from tantivy import DocAddress, Order
 
+from apple_mail_bridge.budget import SNIPPET_SECONDS, Budget
 from apple_mail_bridge.errors import MailError
 from apple_mail_bridge.index import pending
 from apple_mail_bridge.index.attachment_snippets import quote_attachments
@@ -74,7 +75,10 @@ def search(question: Question, sort: str | None, limit: int, position: Position)
     shown: list[Envelope] = list(merged[:limit])
     snippets = Snippets(node)
     unmatched = []
+    budget = Budget(SNIPPET_SECONDS)
     for row in merged[:limit]:
+        if budget.left <= 0:
+            break
         body = _text(question, row, addresses.get(row.number))
         found = snippets.around_match(body)
         row.snippet = found or excerpt(body)

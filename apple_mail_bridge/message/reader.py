@@ -24,6 +24,8 @@ __all__ = ["MAX_BODY_BYTES", "MAX_TEXT_CHARS", "Attachment", "Body", "Link", "Me
 MAX_BODY_BYTES = 4 << 20
 """How much of a message's text parts is read, as encoded."""
 MAX_TEXT_CHARS = 2_000_000
+# Normalizing can take quadratic time. It is the end of a name that says what kind of file it is.
+_MAX_NAME_CHARS = 1000
 
 _META_CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w.:-]+)""", re.IGNORECASE)
 
@@ -196,7 +198,11 @@ class Message:
             downloaded = not self._is_awaited(part)
         name = clean_line(decode_words(name, self.headers.guess)) or self._made_up_name(part)
         return Attachment(
-            part.number, unicodedata.normalize("NFC", name), part.type, size, downloaded
+            part.number,
+            unicodedata.normalize("NFC", name[-_MAX_NAME_CHARS:]),
+            part.type,
+            size,
+            downloaded,
         )
 
     def _made_up_name(self, part: Part) -> str:

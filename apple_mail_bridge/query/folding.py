@@ -25,12 +25,20 @@ _ASCII_WORDS = bytes(
 )
 _NON_ASCII = re.compile(rb"[\x80-\xff][\x80-\xff]*")
 _LONGEST_CACHED_RUN = 48
+# Normalizing takes quadratic time on a run of marks, and no word has this many in a row. The few
+# letters listed turn into marks, or into nothing.
+_ENDLESS_MARKS = re.compile(
+    r"(?:[^\w\x00-\x7f]|[\u0640\ufcf2-\ufcf4\ufe70-\ufe7f\uff9e\uff9f]){100}"
+)
+_LONGEST_UNCHECKED = 1000
 
 
 def fold(text: str) -> str:
     """Fold `text`, keeping its punctuation."""
     if text.isascii():
         return text.lower()
+    if len(text) > _LONGEST_UNCHECKED:
+        text = _ENDLESS_MARKS.sub(r"\g<0> ", text)
     decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", _IGNORED.sub("", decomposed)).translate(_PLAIN_LETTERS)
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
+from apple_mail_bridge.budget import SNIPPET_SECONDS, Budget
 from apple_mail_bridge.message.emlx import open_emlx
 from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.terms import Party
@@ -33,9 +34,10 @@ def complete(view: View, envelopes: Sequence[Envelope], fields: Collection[str])
         if isinstance(row, Row) and any(getattr(row, field) is None for field in fields)
     }
     add_details(view, {number: row for number, row in rows.items() if row.to is None})
+    budget = Budget(SNIPPET_SECONDS)
     for row in rows.values():
         if any(getattr(row, field) is None for field in fields):
-            _read_file(view, row, with_body="body" in fields)
+            _read_file(view, row, with_body="body" in fields and budget.left > 0)
 
 
 def _read_file(view: View, row: Row, *, with_body: bool) -> None:
