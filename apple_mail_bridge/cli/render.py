@@ -39,6 +39,8 @@ def _lines(reply: Reply, columns: Sequence[str]) -> Iterator[str]:
         if lists and len(facts) < len(lists) + 5 and not any(lists.values()):
             yield f"No {_label(next(iter(lists)))}."
         named = ((n, value) for n, value in facts.items() if n not in lists and value is not None)
+        if any(lists.values()):
+            yield ""
         yield styled(" · ".join(f"{_label(n)}: {_text(value)}" for n, value in named), "dim")
     for sentence in filter(None, map(reply.get, _SENTENCES)):
         yield styled(clean_line(sentence), "yellow")
