@@ -7,23 +7,23 @@ from contextlib import ExitStack, closing
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from apple_mail_bridge.audit import AuditEntry
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.audit import AuditEntry
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.imap.accounts import has_any
 from apple_mail_bridge.index.background import Background
-from apple_mail_bridge.reader import Opened, Reader
+from apple_mail_bridge.reading.reader import Opened, Reader
 from apple_mail_bridge.semantic.installation import obstacle
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import Connection
 from apple_mail_bridge.store.view import StoreUnavailable, View
 
 if TYPE_CHECKING:
-    from apple_mail_bridge.actions.journal import Journal
     from apple_mail_bridge.bridge.programs import Bridge
     from apple_mail_bridge.bridge.reader import BridgeReader
     from apple_mail_bridge.imap.searching import ServerSearch
     from apple_mail_bridge.index.library import Library
+    from apple_mail_bridge.journal.jobs import Journal
     from apple_mail_bridge.semantic.search import MeaningSearch
 
 
@@ -98,8 +98,12 @@ class Call:
         self.audit = AuditEntry(operation)
 
     @cached_property
+    def has_imap(self) -> bool:
+        return has_any(self.settings)
+
+    @cached_property
     def journal(self) -> "Journal":
-        from apple_mail_bridge.actions.journal import Journal
+        from apple_mail_bridge.journal.jobs import Journal
 
         return self.cleanup.enter_context(closing(Journal(self.settings)))
 
@@ -130,7 +134,7 @@ class Call:
         self, results: list[Opened | MailError], *, files: bool = False
     ) -> list[Opened | MailError]:
         """With the bodies, and on request the files, that Mail lacks of opted-in accounts."""
-        if not has_any(self.settings):
+        if not self.has_imap:
             return results
         from apple_mail_bridge.imap.reading import complete
 
@@ -141,7 +145,7 @@ class Call:
         try:
             view = self.service.view()
         except StoreUnavailable:
-            if not has_any(self.settings):
+            if not self.has_imap:
                 return self.scripted
             from apple_mail_bridge.bridge.reader import BridgeReader
 

@@ -19,9 +19,9 @@ from client import Client, environment, our_command, serving
 from contenders import Fact
 from measuring import median_ms, milliseconds, print_table
 
-from apple_mail_bridge.settings import WRITE_VARIABLES
+from apple_mail_bridge.core.settings import WRITE_VARIABLES
+from apple_mail_bridge.dispatch import registered_tools
 from apple_mail_bridge.simulator.home import MailHome
-from apple_mail_bridge.toolkit.dispatch import registered_tools
 
 Request = tuple[str, dict[str, Any]]
 

@@ -26,7 +26,7 @@ from measuring import (
     wait_until_idle,
 )
 
-from apple_mail_bridge.grouping import GROUPS
+from apple_mail_bridge.reading.grouping import GROUPS
 from apple_mail_bridge.simulator.compose import compose
 from apple_mail_bridge.simulator.home import MailHome
 

@@ -39,12 +39,12 @@ def main() -> None:
     lines = Text.from_ansi(session.rstrip()).split()
     shapes = []
     for row, line in enumerate(lines):
-        x = float(_MARGIN)
+        x, y = float(_MARGIN), _MARGIN + _LINE * (row + 1)
         for piece in line.render(Console()):
             if shown := piece.text.strip():
                 left, length = x + piece.text.index(shown) * _CELL, len(shown) * _CELL
                 fill = _FILLS.get(str(piece.style), "#d0d7de")
-                place = f'x="{left:.1f}" y="{_MARGIN + _LINE * (row + 1)}" textLength="{length:.1f}"'
+                place = f'x="{left:.1f}" y="{y}" textLength="{length:.1f}"'
                 text = escape(shown).replace(" ", "&#160;")
                 shapes.append(f'<text {place} fill="{fill}">{text}</text>')
             x += len(piece.text) * _CELL

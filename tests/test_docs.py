@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import get_args
 
-from apple_mail_bridge.errors import Code
+from apple_mail_bridge.core.errors import Code
+from apple_mail_bridge.dispatch import registered_tools
 from apple_mail_bridge.query.operators import OPERATORS, WORD_FIELDS
 from apple_mail_bridge.query.parser import parse
-from apple_mail_bridge.reader import StopReason
-from apple_mail_bridge.toolkit.dispatch import registered_tools
+from apple_mail_bridge.reading.reader import StopReason
 
 ROOT = Path(__file__).parents[1]
 GENERATED = re.compile(r"(?<=<!-- tools -->\n).*(?=<!-- /tools -->)", re.DOTALL)

@@ -9,8 +9,8 @@ from dataclasses import replace
 import pytest
 
 from apple_mail_bridge.bridge.programs import JXA_FOLDER, PRELUDE, program_text
-from apple_mail_bridge.roles import ROLE_BY_NAME, name_key, role_from_path
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.roles import ROLE_BY_NAME, name_key, role_from_path
+from apple_mail_bridge.core.settings import load_settings
 
 ON_MACOS = "/System/Library/Frameworks/JavaScriptCore.framework/Versions/Current/Helpers"
 PROGRAMS = sorted({path.stem for path in JXA_FOLDER.glob("*.js")} - set(PRELUDE))

@@ -9,7 +9,7 @@ from contextlib import suppress
 import chardet
 import pytest
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.index import search
 from apple_mail_bridge.message.quotes import without_quotes
 from apple_mail_bridge.message.reader import Message

@@ -1,11 +1,11 @@
 """Saving a draft. It is done when it has been read back from Drafts."""
 
-from apple_mail_bridge.actions.definition import Action
-from apple_mail_bridge.actions.journal import Job
 from apple_mail_bridge.compose import steps
 from apple_mail_bridge.compose.scripted import WRAPPER_NOTE
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Action
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 _UNKNOWN = (
     "The draft is not in Drafts yet, and its window may be open in Mail: commit_action with this "

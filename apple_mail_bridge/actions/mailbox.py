@@ -1,10 +1,10 @@
 """Creating and renaming a mailbox."""
 
-from apple_mail_bridge.actions.definition import Action, Plan
-from apple_mail_bridge.actions.journal import Job
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Action, Plan
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 _REFUSALS = {
     "gone": "The mailbox is no longer there.",

@@ -3,14 +3,14 @@
 from collections import Counter
 from typing import Any
 
-from apple_mail_bridge.actions.definition import Action, Status
-from apple_mail_bridge.actions.journal import Job
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Action, Status
 from apple_mail_bridge.rules.model import Listed, Rule, digest, read_rules
 from apple_mail_bridge.rules.permission import check_may_run
 from apple_mail_bridge.rules.wanted import is_as_wanted, refuse_twin
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 _UNCHANGED = "The rules are as they were."
 _REMOVED = "The new rule could not be made and verified, so it was removed."

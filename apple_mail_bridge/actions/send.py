@@ -1,12 +1,12 @@
 """Sending a message, at most once. It is done when it has been seen in Sent."""
 
-from apple_mail_bridge.actions.definition import Action
-from apple_mail_bridge.actions.journal import Job
 from apple_mail_bridge.compose import recipients, sending, steps
 from apple_mail_bridge.compose.outgoing import Outgoing
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Action
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 _LOOK_AGAIN = "Do not send it anew: commit this token again to look, or see Mail's Outbox."
 _PENDING = f"Mail took the message, but it is not in Sent yet. {_LOOK_AGAIN}"

@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from apple_mail_bridge.actions.definition import Action, Plan
-from apple_mail_bridge.actions.journal import Job
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Mailbox, Reply
 from apple_mail_bridge.imap import route, session
 from apple_mail_bridge.imap.failures import ServerFailure
 from apple_mail_bridge.imap.folders import Folders
 from apple_mail_bridge.imap.mailboxes import TO_DELETE, Branch
-from apple_mail_bridge.model import Mailbox
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Action, Plan
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient

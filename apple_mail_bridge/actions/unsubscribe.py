@@ -1,9 +1,9 @@
 """A one-click unsubscription. One by mail is an ordinary send."""
 
-from apple_mail_bridge.actions.definition import Action
-from apple_mail_bridge.actions.journal import Job
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Action
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 from apple_mail_bridge.unsubscribe import one_click
 from apple_mail_bridge.unsubscribe.offers import OneClick
 from apple_mail_bridge.unsubscribe.planning import check_destination

@@ -5,7 +5,7 @@ from typing import Any
 
 from apple_mail_bridge.bridge import facts
 from apple_mail_bridge.bridge.programs import Bridge
-from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.core.model import Envelope
 
 # Kept back from every run for the one event that may be under way when its time is up.
 MARGIN_SECONDS = 6.0

@@ -2,8 +2,8 @@
 
 import re
 
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.permissions import who_needs_the_grant
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.permissions import who_needs_the_grant
 
 SCRIPT_ERROR = -2700
 TIMED_OUT = -1712

@@ -7,11 +7,11 @@ from typing import Any
 from apple_mail_bridge.bridge import facts
 from apple_mail_bridge.bridge.details import MARGIN_SECONDS, target
 from apple_mail_bridge.bridge.programs import Bridge
+from apple_mail_bridge.core.model import Envelope
 from apple_mail_bridge.message.headers import Headers
 from apple_mail_bridge.message.reader import Attachment, Message
 from apple_mail_bridge.message.visible import clean_line
-from apple_mail_bridge.model import Envelope
-from apple_mail_bridge.reader import Opened
+from apple_mail_bridge.reading.reader import Opened
 
 _PIECES = ("headers", "content", "attachments")
 

@@ -13,9 +13,9 @@ from pathlib import Path
 import anyio
 
 from apple_mail_bridge.bridge import failures
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings
 
 OSASCRIPT = "/usr/bin/osascript"
 # An alarm survives exec, so the child ends on time even if this process is killed outright.

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from apple_mail_bridge.bridge import failures, osascript
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.model import Account, Mailbox
-from apple_mail_bridge.roles import ROLE_BY_NAME, ROLE_PARENTS
-from apple_mail_bridge.settings import Settings, check_admission
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.model import Account, Mailbox
+from apple_mail_bridge.core.roles import ROLE_BY_NAME, ROLE_PARENTS
+from apple_mail_bridge.core.settings import Settings, check_admission
 
 _PACKAGE = Path(__file__).parents[1]
 # Inside the package when installed from a wheel, beside it in a checkout.

@@ -11,12 +11,12 @@ from apple_mail_bridge.bridge.scan import scan
 from apple_mail_bridge.bridge.search import search
 from apple_mail_bridge.bridge.tally import select, tally
 from apple_mail_bridge.bridge.thread import find_thread
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId, stale
-from apple_mail_bridge.model import Envelope, Mailbox
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId, stale
+from apple_mail_bridge.core.model import Envelope, Mailbox
 from apple_mail_bridge.query.terms import ANYWHERE, AllOf, AnyOf, Between, Node, Party
-from apple_mail_bridge.reader import (
+from apple_mail_bridge.reading.reader import (
     Contact,
     Count,
     Coverage,

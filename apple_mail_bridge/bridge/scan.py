@@ -7,9 +7,10 @@ from typing import Any
 from apple_mail_bridge.bridge import facts
 from apple_mail_bridge.bridge.details import MARGIN_SECONDS
 from apple_mail_bridge.bridge.programs import Bridge
-from apple_mail_bridge.catalog import ROLE_ALIASES
-from apple_mail_bridge.errors import MailError, clipped
-from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.core.catalog import ROLE_ALIASES
+from apple_mail_bridge.core.errors import MailError, clipped
+from apple_mail_bridge.core.model import Envelope
+from apple_mail_bridge.core.roles import name_key
 from apple_mail_bridge.query.binding import LEFT_OUT_UNLESS_NAMED, bind, is_anywhere
 from apple_mail_bridge.query.matching import Matcher, fields_needed, matcher
 from apple_mail_bridge.query.terms import (
@@ -23,8 +24,7 @@ from apple_mail_bridge.query.terms import (
     required,
     terms,
 )
-from apple_mail_bridge.reader import Coverage, Stop
-from apple_mail_bridge.roles import name_key
+from apple_mail_bridge.reading.reader import Coverage, Stop
 
 PLAIN_FIELDS = ("subject", "sender")
 _PLAIN_WORDS_NOTE = (

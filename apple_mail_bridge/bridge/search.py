@@ -12,11 +12,11 @@ from apple_mail_bridge.bridge.details import complete
 from apple_mail_bridge.bridge.programs import Bridge
 from apple_mail_bridge.bridge.scan import Scan, scan
 from apple_mail_bridge.bridge.verdicts import settle
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Envelope
 from apple_mail_bridge.query.snippets import Snippets
 from apple_mail_bridge.query.terms import Node
-from apple_mail_bridge.reader import Hits, Position, Stop
+from apple_mail_bridge.reading.reader import Hits, Position, Stop
 
 _LAST_KEY = 1 << 52
 _PAGE_UNFINISHED = Stop("time_budget", "Time ran out; next_cursor goes on from here.")

@@ -6,7 +6,7 @@ from apple_mail_bridge.bridge import facts
 from apple_mail_bridge.bridge.details import complete
 from apple_mail_bridge.bridge.programs import Bridge
 from apple_mail_bridge.bridge.scan import Scan
-from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.core.model import Envelope
 
 # Runs are short, so as to stop soon after a page is full.
 _RUN_SECONDS = 5.0

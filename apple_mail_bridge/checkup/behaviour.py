@@ -6,13 +6,13 @@ import time
 from pathlib import Path
 from typing import Any
 
-from apple_mail_bridge.audit import BLOCKED
-from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.checkup import index_allowlist
 from apple_mail_bridge.checkup.connection import attempt, call, connect
 from apple_mail_bridge.checkup.findings import Finding, verdict
-from apple_mail_bridge.model import ON_MY_MAC, Account
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.audit import BLOCKED
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.model import ON_MY_MAC, Account
+from apple_mail_bridge.core.settings import Settings
 
 _NEEDED_ROLES = ("inbox", "sent", "drafts")
 _SEARCH_WORD = "invoice"

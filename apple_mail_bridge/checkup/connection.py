@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from mcp import Client, StdioServerParameters, stdio_client, types
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 
 Era = Literal["auto", "legacy"]
 _START = "import sys; from apple_mail_bridge.cli.main import main; sys.exit(main())"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from apple_mail_bridge.bridge.programs import Bridge
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.checkup.behaviour import mail_accounts
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.store import layout
 from apple_mail_bridge.store.accounts import Account, read_accounts
 from apple_mail_bridge.store.mailboxes import Mailbox, read_mailboxes

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.checkup.behaviour import mail_accounts
 from apple_mail_bridge.checkup.file_sample import FileSample, Row, take_sample
 from apple_mail_bridge.checkup.findings import Assumption, Finding, failure, tally
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.message.emlx import open_emlx
 from apple_mail_bridge.message.reader import Message
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store import layout
 
 Test = Callable[[FileSample], Iterator[bool]]

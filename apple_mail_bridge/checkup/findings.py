@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 
 Status = Literal["ok", "differs", "untested", "FAIL"]
 # Other messages may quote an account or an address.

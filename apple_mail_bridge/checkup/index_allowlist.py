@@ -6,13 +6,13 @@ It asks in this process, since a server that may read the files would start to b
 from dataclasses import replace
 
 from apple_mail_bridge.checkup.findings import Finding, verdict
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId
-from apple_mail_bridge.model import Account
-from apple_mail_bridge.reader import Reader
-from apple_mail_bridge.roles import name_key
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Account
+from apple_mail_bridge.core.roles import name_key
+from apple_mail_bridge.core.settings import Settings
+from apple_mail_bridge.reading.reader import Reader
 from apple_mail_bridge.service import Call, Service
-from apple_mail_bridge.settings import Settings
 
 _NAME = "allowlist-index"
 

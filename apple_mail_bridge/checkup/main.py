@@ -10,14 +10,14 @@ from pathlib import Path
 import anyio
 
 from apple_mail_bridge.bridge.programs import Bridge
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.checkup import behaviour, files, protocol, scripting, writes
 from apple_mail_bridge.checkup.findings import Finding, failure
 from apple_mail_bridge.checkup.rehearsal import Rehearsal
 from apple_mail_bridge.checkup.report import Report
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.settings import Settings, load_settings
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings, load_settings
 
 FAILED, MISUSED = 1, 2
 

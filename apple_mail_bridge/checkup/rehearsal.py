@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from apple_mail_bridge.actions.journal import Journal
-from apple_mail_bridge.model import Account
-from apple_mail_bridge.roles import name_key
+from apple_mail_bridge.core.model import Account
+from apple_mail_bridge.core.roles import name_key
+from apple_mail_bridge.core.settings import Settings, load_settings
+from apple_mail_bridge.dispatch import registered_tools
+from apple_mail_bridge.journal.jobs import Journal
 from apple_mail_bridge.service import Call, Host, Service
-from apple_mail_bridge.settings import Settings, load_settings
 from apple_mail_bridge.toolkit.arguments import read_arguments
-from apple_mail_bridge.toolkit.dispatch import registered_tools
 
 _UNSETTLED = ("prepared", "pending", "unknown")
 _MOST_COMMITS = 3

@@ -3,9 +3,9 @@
 import struct
 
 from apple_mail_bridge.bridge.programs import Bridge
-from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.checkup.findings import Assumption, Finding
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.settings import Settings
 
 _PROBE_SECONDS = 12
 _AWKWARD_TEXT = "\"'\\`${x}\0\n\u2028é語😀\ud800"

@@ -9,10 +9,10 @@ import anyio
 
 from apple_mail_bridge.checkup.findings import Finding, verdict
 from apple_mail_bridge.checkup.rehearsal import Rehearsal
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.message.addresses import parse_address
-from apple_mail_bridge.settings import Settings
 
 SUBJECT = "Apple Mail Bridge trial"
 # Whatever a script can make is a draft, and answering one hangs Mail. So the person sends this.

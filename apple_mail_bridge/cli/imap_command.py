@@ -6,13 +6,13 @@ import getpass
 import sys
 from importlib.util import find_spec
 
-from apple_mail_bridge import audit
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core import audit
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.imap import passwords, providers, setup
 from apple_mail_bridge.imap.accounts import Endpoint, Servers
 from apple_mail_bridge.imap.failures import NEEDS_EXTRA
 from apple_mail_bridge.service import Call, Service
-from apple_mail_bridge.toolkit.definition import Reply
 
 
 def run_imap_setup(service: Service, options: argparse.Namespace) -> Reply:

@@ -8,8 +8,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from apple_mail_bridge import audit
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core import audit
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.index.attachment_pass import read_attachments
 from apple_mail_bridge.index.builder import Progress, build
 from apple_mail_bridge.index.folder import IndexFolder, build_lock, index_root
@@ -18,7 +19,6 @@ from apple_mail_bridge.semantic import installation
 from apple_mail_bridge.semantic.status import meaning_status
 from apple_mail_bridge.service import Service
 from apple_mail_bridge.store.view import StoreUnavailable
-from apple_mail_bridge.toolkit.definition import Reply
 
 
 def run_index(service: Service, action: str) -> Reply:

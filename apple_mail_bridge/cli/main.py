@@ -1,6 +1,6 @@
 """The entry point.
 
-A call enters by `mcp_server` or here, and `toolkit.dispatch` hands it to one of `tools`. A tool
+A call enters by `serving` or here, and `dispatch` hands it to one of `tools`. A tool
 asks a `Reader`, which is `bridge` (scripts in `jxa/`) or `index` (Mail's files, by way of
 `store`). Both share `query` for the search language and `message` for MIME and HTML.
 """
@@ -19,11 +19,11 @@ from apple_mail_bridge.cli.options import (
     parse_options,
     parse_setup,
 )
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings, load_settings
+from apple_mail_bridge.dispatch import Outcome, dispatch, registered_tools
 from apple_mail_bridge.service import Service
-from apple_mail_bridge.settings import Settings, load_settings
 from apple_mail_bridge.toolkit.definition import Tool
-from apple_mail_bridge.toolkit.dispatch import Outcome, dispatch, registered_tools
 from apple_mail_bridge.toolkit.replies import error_fields
 from apple_mail_bridge.version import full_version
 
@@ -81,7 +81,7 @@ def _serve(settings: Settings) -> int:
         if settings.use_index:
             # It gets on with its work while this process is still importing the SDK.
             service.background.start(verify=True)
-        from apple_mail_bridge.mcp_server import serve
+        from apple_mail_bridge.serving.server import serve
 
         serve(service)
     return 0

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.core.errors import MailError, clipped
+from apple_mail_bridge.dispatch import registered_tools
 from apple_mail_bridge.message.visible import clean_line
 from apple_mail_bridge.toolkit.definition import Param, Tool
-from apple_mail_bridge.toolkit.dispatch import registered_tools
 
 _SETUP_HELP = "Choose accounts and capabilities, and register with an MCP client"
 _INDEX_HELP = "Build the full-text index now (it also builds itself in the background)"

@@ -5,8 +5,8 @@ from typing import Any
 
 from apple_mail_bridge.cli import terminal
 from apple_mail_bridge.cli.terminal import Cell, Column, styled
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.message.visible import clean, clean_line
-from apple_mail_bridge.toolkit.definition import Reply
 
 _BAR_CELLS = 30
 _FOR_AGENTS = {"untrusted", "untrusted_end", "partial", "stop_reason", "scanned", "group_by"}

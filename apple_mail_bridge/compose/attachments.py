@@ -12,13 +12,13 @@ from pathlib import Path
 from apple_mail_bridge.compose import originals
 from apple_mail_bridge.compose.originals import Original
 from apple_mail_bridge.compose.outgoing import Enclosure
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.documents.attached import attached_files, with_inner_files
-from apple_mail_bridge.errors import MailError, quoted
 from apple_mail_bridge.files import places
 from apple_mail_bridge.files.names import plain_name
 from apple_mail_bridge.message.visible import clean_line
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.settings import Settings
 
 MOST_FILES = 20
 MOST_BYTES = 25_000_000

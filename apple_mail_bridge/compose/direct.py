@@ -6,17 +6,17 @@ from contextlib import suppress
 from email.message import EmailMessage
 from pathlib import Path
 
-from apple_mail_bridge.actions.journal import Job
 from apple_mail_bridge.compose import attachments, mime, recipients, scripted, steps
 from apple_mail_bridge.compose.outgoing import FIELDS, Outgoing
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.imap import route, session, smtp_session
 from apple_mail_bridge.imap.appending import Filed
 from apple_mail_bridge.imap.failures import ServerFailure
 from apple_mail_bridge.imap.submission import Submission
+from apple_mail_bridge.journal.jobs import Job
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 _ASKING_SECONDS = 5.0
 _UNFILED_SECONDS = 7 * 86_400

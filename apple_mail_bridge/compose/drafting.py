@@ -1,11 +1,11 @@
 """Plans for saving a draft."""
 
-from apple_mail_bridge.actions.definition import Plan
 from apple_mail_bridge.compose import showing, steps
 from apple_mail_bridge.compose.outgoing import Outgoing
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.journal.plans import Plan
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 _HEADING = "Save this draft? It is not sent, but it is copied to the account's server."
 

@@ -4,7 +4,7 @@ import re
 from html import escape
 from html.parser import HTMLParser
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
 
 _BLOCKS = ("p", "div", "br", "hr", "h1", "h2", "h3", "ul", "ol", "li", "blockquote", "pre")
 _TABLES = ("table", "thead", "tbody", "tr", "th", "td")

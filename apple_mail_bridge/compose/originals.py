@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from apple_mail_bridge.bridge.details import target
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId, stale
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId, stale
+from apple_mail_bridge.core.model import Envelope
 from apple_mail_bridge.insights.owner import has_role
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.message.headers import Headers
 from apple_mail_bridge.message.visible import clean
-from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.terms import ANYWHERE, AllOf
-from apple_mail_bridge.reader import Opened
+from apple_mail_bridge.reading.reader import Opened
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import selecting
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.message.addresses import Address
 
 FIELDS = ("to", "cc", "bcc")

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from apple_mail_bridge.compose.originals import Original
 from apple_mail_bridge.compose.outgoing import SUBJECT_CHARS
-from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.core.errors import MailError, clipped
 from apple_mail_bridge.toolkit.replies import person
 
 # The person must read all that is sent, and the other side has the original already.

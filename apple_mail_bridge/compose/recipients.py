@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.message.addresses import Address, parse_address
 from apple_mail_bridge.message.headers import Headers
 from apple_mail_bridge.message.visible import clean, clean_line
-from apple_mail_bridge.settings import Settings
 
 # No quoted local parts, and neither % nor !, by which old servers route mail to another host.
 _ATOM = r"[A-Za-z0-9#$&'*+/=?^_`{|}~-]+"

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.compose import markup, originals, quoting, recipients, senders, templates
 from apple_mail_bridge.compose.attachments import Gatherer
 from apple_mail_bridge.compose.originals import Original
 from apple_mail_bridge.compose.outgoing import BODY_CHARS, FIELDS, Outgoing
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError, quoted
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.message.visible import clean
 from apple_mail_bridge.service import Call

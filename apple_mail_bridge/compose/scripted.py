@@ -10,10 +10,10 @@ from apple_mail_bridge.bridge.details import target
 from apple_mail_bridge.bridge.programs import Bridge
 from apple_mail_bridge.compose import attachments, markup
 from apple_mail_bridge.compose.outgoing import FIELDS, Outgoing, fingerprint
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Envelope, Mailbox
 from apple_mail_bridge.message.addresses import parse_address
-from apple_mail_bridge.model import Envelope, Mailbox
 from apple_mail_bridge.service import Call
 
 WRAPPER_NOTE = (

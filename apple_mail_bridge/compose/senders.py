@@ -1,10 +1,10 @@
 """Which address a message is from. It is never left to Mail, which would use its default."""
 
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.errors import MailError, clipped, quoted
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError, clipped, quoted
+from apple_mail_bridge.core.model import Account
 from apple_mail_bridge.message.addresses import parse_address
 from apple_mail_bridge.message.headers import Headers
-from apple_mail_bridge.model import Account
 
 _NAMING_THE_OWNER = ("from", "to", "cc", "delivered-to", "x-original-to", "bcc")
 

@@ -3,17 +3,16 @@
 import time
 from collections.abc import Sequence
 
-from apple_mail_bridge.actions.definition import Plan, Quota
-from apple_mail_bridge.actions.journal import Job
 from apple_mail_bridge.compose import recipients, senders, showing, steps
 from apple_mail_bridge.compose.outgoing import Outgoing
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Account, Reply
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Plan, Quota
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.message.visible import clean
-from apple_mail_bridge.model import Account
 from apple_mail_bridge.query.dates import iso
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 SENDS_AN_HOUR = 20
 _RECENT_SECONDS = 7 * 86_400

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 from apple_mail_bridge.compose import markup
 from apple_mail_bridge.compose.outgoing import FIELDS, Enclosure, Outgoing
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.toolkit import paging
-from apple_mail_bridge.toolkit.definition import Reply
 
 _WIDTH = 60
 _CHARS_PER_ENTRY = 50

@@ -2,16 +2,17 @@
 
 from contextlib import suppress
 
-from apple_mail_bridge.actions import pipeline, triage
-from apple_mail_bridge.actions.definition import Plan
-from apple_mail_bridge.actions.journal import Job
+from apple_mail_bridge import pipeline
 from apple_mail_bridge.compose import attachments, originals, scripted, senders
 from apple_mail_bridge.compose.outgoing import Outgoing
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.imap import route
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Plan
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
+from apple_mail_bridge.triage import planning as triage
 
 
 async def choose_route(call: Call, message: Outgoing, *, send: bool) -> tuple[str, list[str]]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from apple_mail_bridge.compose import quoting
 from apple_mail_bridge.compose.originals import Original
 from apple_mail_bridge.compose.outgoing import BODY_CHARS
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.message import charsets
 from apple_mail_bridge.message.visible import clean, clean_line
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.toolkit import placeholders
 
 _NAME = re.compile(r"\w[\w -]{0,59}")

@@ -5,10 +5,10 @@ import binascii
 import re
 import time
 
+from apple_mail_bridge.core.model import Envelope
 from apple_mail_bridge.message.mime import split
 from apple_mail_bridge.message.reader import Message
 from apple_mail_bridge.message.transfer import UUENCODED
-from apple_mail_bridge.model import Envelope
 
 _STUB_MARK = re.compile(rb"^X-Apple-Content-Length:.*\n", re.IGNORECASE | re.MULTILINE)
 _ENCODING = re.compile(rb"^(Content-Transfer-Encoding:).*", re.IGNORECASE | re.MULTILINE)

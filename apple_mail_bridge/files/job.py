@@ -7,16 +7,16 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator
 
-from apple_mail_bridge import audit
-from apple_mail_bridge.errors import MailError, clipped
+from apple_mail_bridge.core import audit
+from apple_mail_bridge.core.errors import MailError, clipped
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.files.places import locate, opened_folder
 from apple_mail_bridge.files.writing import write_new
-from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.query.terms import AllOf, Node
-from apple_mail_bridge.reader import Opened, Position, Stop
+from apple_mail_bridge.reading.reader import Opened, Position, Stop
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import paging, replies, selecting
-from apple_mail_bridge.toolkit.definition import Reply
 
 MAX_MESSAGES = 500
 MAX_FILES = 500

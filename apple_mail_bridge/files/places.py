@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
 from apple_mail_bridge.files.names import comparable, is_runnable
 from apple_mail_bridge.message.visible import clean
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.model import Account
-from apple_mail_bridge.roles import name_key
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Account
+from apple_mail_bridge.core.roles import name_key
+from apple_mail_bridge.core.settings import Settings
 
 _VERSION = 1
 

@@ -3,11 +3,11 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Account
 from apple_mail_bridge.imap import outages, session
 from apple_mail_bridge.imap.accounts import Servers, servers_of
-from apple_mail_bridge.model import Account
 
 if TYPE_CHECKING:
     from apple_mail_bridge.service import Call

@@ -4,7 +4,7 @@ import imaplib
 import re
 import ssl
 
-from apple_mail_bridge.errors import Code, MailError
+from apple_mail_bridge.core.errors import Code, MailError
 from apple_mail_bridge.imap.accounts import Endpoint
 
 NEEDS_EXTRA = "IMAP needs its extra: install apple-mail-bridge[imap], or use uv run --extra imap."

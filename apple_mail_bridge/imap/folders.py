@@ -3,7 +3,7 @@
 import unicodedata
 from typing import TYPE_CHECKING, NamedTuple
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient

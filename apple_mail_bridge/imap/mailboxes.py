@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.model import Mailbox
+from apple_mail_bridge.core.roles import name_key, role_from_path
 from apple_mail_bridge.imap.exclusions import excluded_paths, role_of
 from apple_mail_bridge.imap.folders import Folder, Folders
-from apple_mail_bridge.model import Mailbox
-from apple_mail_bridge.roles import name_key, role_from_path
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient

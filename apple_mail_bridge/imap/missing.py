@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.imap import session
 from apple_mail_bridge.imap.accounts import Servers, servers_of
 from apple_mail_bridge.imap.fetching import in_each_mailbox, keep_for_index
@@ -14,7 +15,6 @@ from apple_mail_bridge.index.builder import Progress, check_disk
 from apple_mail_bridge.index.downloads import NOT_DOWNLOADED
 from apple_mail_bridge.index.segments import all_of, any_tag, numbered
 from apple_mail_bridge.index.snapshot import Snapshot, Tracker
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store import fetched
 from apple_mail_bridge.store.envelopes import Row, load_whole_rows
 from apple_mail_bridge.store.view import View

@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.imap import session
 from apple_mail_bridge.imap.accounts import Servers
 from apple_mail_bridge.imap.failures import ServerFailure
-from apple_mail_bridge.settings import Settings
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings, optional_value
 from apple_mail_bridge.imap.accounts import Servers, read_all
-from apple_mail_bridge.settings import Settings, optional_value
 
 VARIABLE = "APPLE_MAIL_IMAP_PASSWORD"
 

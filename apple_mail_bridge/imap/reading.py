@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Account
 from apple_mail_bridge.imap import outages
 from apple_mail_bridge.imap.accounts import servers_of
 from apple_mail_bridge.imap.fetching import in_each_mailbox, sources
 from apple_mail_bridge.imap.locating import locate_in_selected, wanted_of
 from apple_mail_bridge.message.reader import Message
-from apple_mail_bridge.model import Account
-from apple_mail_bridge.reader import Opened
+from apple_mail_bridge.reading.reader import Opened
 from apple_mail_bridge.store.view import StoreUnavailable
 
 if TYPE_CHECKING:

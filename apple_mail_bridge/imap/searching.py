@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.imap import outages
 from apple_mail_bridge.imap.accounts import Servers
 from apple_mail_bridge.imap.criteria import Keys, body_keys, uid_set
@@ -22,7 +22,7 @@ from apple_mail_bridge.index.queries import if_bodies_matched
 from apple_mail_bridge.index.question import Question
 from apple_mail_bridge.query.matching import matcher
 from apple_mail_bridge.query.terms import Node, Words, terms
-from apple_mail_bridge.reader import Hits, Tally
+from apple_mail_bridge.reading.reader import Hits, Tally
 from apple_mail_bridge.store import fetched
 from apple_mail_bridge.store.view import View
 

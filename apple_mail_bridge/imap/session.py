@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 import anyio
 
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.imap import failures
 from apple_mail_bridge.imap.accounts import Endpoint, Servers
 from apple_mail_bridge.imap.passwords import password_of
-from apple_mail_bridge.settings import Settings
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient

@@ -5,18 +5,20 @@ import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.model import ON_MY_MAC, Account
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.imap import accounts, outages, passwords, providers, session, smtp_session
 from apple_mail_bridge.imap.accounts import Endpoint, Servers
 from apple_mail_bridge.imap.failures import ServerFailure
-from apple_mail_bridge.model import ON_MY_MAC, Account
-from apple_mail_bridge.service import Call
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store import fetched
 from apple_mail_bridge.store.view import StoreUnavailable
+
+if TYPE_CHECKING:
+    from apple_mail_bridge.service import Call
 
 _USUAL_PORTS = {"imap": 993, "smtp": 587}
 # Whether TLS starts by command. On any other port both ways are tried.
@@ -39,7 +41,7 @@ class Choices:
     remove: bool = False
 
 
-async def propose(call: Call, choices: Choices) -> tuple[Account, Servers]:
+async def propose(call: "Call", choices: Choices) -> tuple[Account, Servers]:
     """From the command line, else an earlier setup, else Mail."""
     account = (await call.reader.catalog()).account(choices.account)
     call.audit.account = account.name
@@ -113,7 +115,7 @@ async def opt_in(settings: Settings, servers: Servers, password: str) -> Servers
     return servers
 
 
-async def opt_out(call: Call, name: str) -> bool:
+async def opt_out(call: "Call", name: str) -> bool:
     """Whether it had opted in. Its id works even once Mail no longer has the account."""
     settings = call.settings
     every = accounts.read_all(settings)

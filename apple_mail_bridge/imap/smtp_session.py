@@ -4,12 +4,12 @@ import smtplib
 from collections.abc import Callable
 from contextlib import closing
 
-from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.imap import failures
 from apple_mail_bridge.imap.accounts import Servers
 from apple_mail_bridge.imap.passwords import password_of
 from apple_mail_bridge.imap.session import Line, Result, tls_context, within
-from apple_mail_bridge.settings import Settings
 
 # The Mac's own name is slow to look up, and would show in the Received header.
 _OUR_NAME = "[127.0.0.1]"

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from apple_mail_bridge.errors import clipped
+from apple_mail_bridge.core.errors import clipped
 from apple_mail_bridge.index.attachment_texts import AttachmentTexts
 from apple_mail_bridge.index.question import Question
 from apple_mail_bridge.index.segments import all_of, numbered

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.settings import Settings
 
 _RETRY_SECONDS = 30.0
 _STOP_SECONDS = 1.0

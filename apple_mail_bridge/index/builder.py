@@ -11,13 +11,13 @@ from concurrent.futures import BrokenExecutor
 
 from tantivy import Document, IndexWriter
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index.folder import IndexDamaged, IndexFolder, build_lock, noticing_damage
 from apple_mail_bridge.index.schema import SCHEMA
 from apple_mail_bridge.index.segments import any_tag, numbered
 from apple_mail_bridge.index.snapshot import Snapshot, Tracker
 from apple_mail_bridge.index.workers import batches
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store import fetched
 from apple_mail_bridge.store.connection import Connection
 from apple_mail_bridge.store.envelopes import RECEIVED

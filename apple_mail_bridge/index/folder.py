@@ -13,8 +13,8 @@ from typing import BinaryIO
 
 from tantivy import Index, Searcher
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index.schema import FORMAT, SCHEMA
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import signature
 from apple_mail_bridge.store.layout import OUR_FOLDER
 from apple_mail_bridge.store.view import View, columns

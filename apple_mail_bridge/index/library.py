@@ -6,7 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index import attachment_work
 from apple_mail_bridge.index.background import Background
 from apple_mail_bridge.index.folder import IndexDamaged, noticing_damage
@@ -14,7 +15,6 @@ from apple_mail_bridge.index.question import Question
 from apple_mail_bridge.index.snapshot import Snapshot, Tracker
 from apple_mail_bridge.query.binding import bind
 from apple_mail_bridge.query.terms import Equals, Node, terms
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import Connection
 
 Answer = TypeVar("Answer")

@@ -13,7 +13,7 @@ from apple_mail_bridge.index.segments import Segments, all_of, any_of, tag
 from apple_mail_bridge.index.snapshot import Snapshot
 from apple_mail_bridge.query.matching import fields_needed
 from apple_mail_bridge.query.terms import Node
-from apple_mail_bridge.reader import Coverage
+from apple_mail_bridge.reading.reader import Coverage
 from apple_mail_bridge.store.parties import Parties
 
 _ATTACHMENT_GAPS = any_of([tag(f"files:{gap}") for gap in ATTACHMENT_GAPS])

@@ -5,17 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from apple_mail_bridge import threads
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId
-from apple_mail_bridge.imap.accounts import has_any
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Envelope, Mailbox
 from apple_mail_bridge.message.emlx import open_emlx
 from apple_mail_bridge.message.reader import Attachment, Message
-from apple_mail_bridge.model import Envelope, Mailbox
 from apple_mail_bridge.query.terms import Node, Party
-from apple_mail_bridge.reader import (
+from apple_mail_bridge.reading import threads
+from apple_mail_bridge.reading.reader import (
     Contact,
     Count,
     Coverage,
@@ -134,7 +133,7 @@ class IndexReader:
             survey.add_recent(self._view, contact)
 
     async def _ask(self, node: Node, answer: "Callable[[Question], Answer]") -> "Answer":
-        if has_any(self._call.settings):
+        if self._call.has_imap:
             return await self._call.service.server_search.ask(self._call, node, answer)
         return await self._call.service.library.ask(node, answer)
 

@@ -3,12 +3,12 @@
 import time
 from dataclasses import dataclass
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index.changes import Changes, Sums, find_changes, index_sums, mail_sums
 from apple_mail_bridge.index.downloads import Downloads, Fetches
 from apple_mail_bridge.index.folder import IndexDamaged, IndexFolder, noticing_damage
 from apple_mail_bridge.index.schema import STAMPS
 from apple_mail_bridge.index.segments import Segments
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.view import View
 
 # While Mail's index stands still, looking for downloads takes at most this share of the time.

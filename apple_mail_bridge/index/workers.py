@@ -10,8 +10,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from functools import cache
 from multiprocessing import get_context, parent_process
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index.documents import Fields, make_documents
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import Connection
 
 BATCH_MESSAGES = 200

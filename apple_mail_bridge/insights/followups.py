@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from apple_mail_bridge import threads
+from apple_mail_bridge.core.model import Envelope
 from apple_mail_bridge.insights.owner import (
     Owner,
     has_role,
@@ -15,8 +15,8 @@ from apple_mail_bridge.insights.owner import (
     sender_of,
 )
 from apple_mail_bridge.message.addresses import Address
-from apple_mail_bridge.model import Envelope
-from apple_mail_bridge.reader import Reader
+from apple_mail_bridge.reading import threads
+from apple_mail_bridge.reading.reader import Reader
 
 Turn = Literal["waiting_on_me", "waiting_on_them"]
 TURNS: tuple[Turn, ...] = ("waiting_on_me", "waiting_on_them")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from apple_mail_bridge.catalog import Catalog
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.model import Envelope
 from apple_mail_bridge.message.addresses import Address
-from apple_mail_bridge.model import Envelope
 
 # Addresses that say that nobody reads them. The words are English wherever mail is sent from.
 _UNATTENDED = re.compile(

@@ -12,10 +12,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId
-from apple_mail_bridge.model import Envelope
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Envelope
+from apple_mail_bridge.core.settings import Settings
 
 KEPT_DAYS = 30
 # Mail that reaches the Mac later than this after reaching the server is not looked for.

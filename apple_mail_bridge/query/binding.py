@@ -1,6 +1,7 @@
 """Turns the account and mailbox names in a query into the mailboxes that they mean."""
 
-from apple_mail_bridge.catalog import ROLE_ALIASES, Catalog
+from apple_mail_bridge.core.catalog import ROLE_ALIASES, Catalog
+from apple_mail_bridge.core.roles import ROLES, name_key
 from apple_mail_bridge.query.folding import fold
 from apple_mail_bridge.query.terms import (
     ANYWHERE,
@@ -15,7 +16,6 @@ from apple_mail_bridge.query.terms import (
     rewrite,
     terms,
 )
-from apple_mail_bridge.roles import ROLES, name_key
 
 LEFT_OUT_UNLESS_NAMED = ("junk", "trash")
 

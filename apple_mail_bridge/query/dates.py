@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
 from apple_mail_bridge.query.folding import fold
 
 _DAY_FORMATS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
+from apple_mail_bridge.core.model import Envelope
 from apple_mail_bridge.message.addresses import Address
-from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.folding import fold, spaced_words
 from apple_mail_bridge.query.inflections import inflections
 from apple_mail_bridge.query.terms import (

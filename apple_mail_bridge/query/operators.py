@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Literal
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.model import CATEGORIES, FLAG_COLOURS
 from apple_mail_bridge.message.visible import as_spelled
-from apple_mail_bridge.model import CATEGORIES, FLAG_COLOURS
 from apple_mail_bridge.query import dates
 from apple_mail_bridge.query.folding import fold
 from apple_mail_bridge.query.terms import Between, Equals, InList, Is, Named, Node, Not, Party

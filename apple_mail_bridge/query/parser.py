@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
 from apple_mail_bridge.query.folding import words
 from apple_mail_bridge.query.operators import OPERATORS, WORD_FIELDS
 from apple_mail_bridge.query.terms import EVERYTHING, NOTHING, AllOf, AnyOf, Node, Not, Words

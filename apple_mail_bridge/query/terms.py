@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from apple_mail_bridge.model import Mailbox
+from apple_mail_bridge.core.model import Mailbox
 
 
 @dataclass(frozen=True, slots=True)

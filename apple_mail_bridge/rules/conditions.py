@@ -3,7 +3,7 @@
 import re
 from typing import TypedDict
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
 from apple_mail_bridge.message.visible import clean_line
 
 ALWAYS = "always"

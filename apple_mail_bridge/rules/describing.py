@@ -3,12 +3,11 @@
 import json
 from collections.abc import Mapping
 
-from apple_mail_bridge.errors import clipped
+from apple_mail_bridge.core.errors import clipped
+from apple_mail_bridge.core.model import FLAG_COLOURS, Account, Reply
 from apple_mail_bridge.message.visible import clean, clean_line
-from apple_mail_bridge.model import FLAG_COLOURS, Account
 from apple_mail_bridge.rules.conditions import written
 from apple_mail_bridge.rules.model import ADDRESSED, TARGETS, Listed, Rule
-from apple_mail_bridge.toolkit.definition import Reply
 
 MOST_CONDITIONS = 20
 _ROW_BYTES = 400

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.roles import name_key
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.roles import name_key
 from apple_mail_bridge.service import Call
 
 # Its name, state and `conditions`, and those of its actions that are set, under Mail's own names.

@@ -3,9 +3,9 @@
 import re
 
 from apple_mail_bridge.compose.recipients import check_allowed
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.rules.model import ADDRESSED, TARGETS, Rule, sends_mail
-from apple_mail_bridge.settings import Settings
 
 _RECIPIENT = re.compile(r"[^<>@]*<([^\s<>@]+@[^\s<>@]+)>|([^\s<>@]+@[^\s<>@]+)")
 

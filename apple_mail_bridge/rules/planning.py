@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from apple_mail_bridge.actions.definition import Plan
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.model import ON_MY_MAC
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import ON_MY_MAC, Reply
+from apple_mail_bridge.journal.plans import Plan
 from apple_mail_bridge.rules import describing
 from apple_mail_bridge.rules.model import TARGETS, Listed, Rule, find, read_rules, sends_mail
 from apple_mail_bridge.rules.permission import check_may_run
@@ -12,7 +12,6 @@ from apple_mail_bridge.rules.trial import try_on_existing_mail
 from apple_mail_bridge.rules.wanted import Definition, refuse_twin, wanted_rule
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import paging
-from apple_mail_bridge.toolkit.definition import Reply
 
 _SENDS = "It sends mail by itself each time it matches, without asking."
 _SPANS_ACCOUNTS = "It applies to every account, so it can file one account's mail in another."

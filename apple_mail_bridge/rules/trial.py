@@ -1,6 +1,7 @@
 """What a new rule would have caught, as nearly as a search can tell."""
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.query.folding import fold, spaced_words
 from apple_mail_bridge.query.terms import (
     EVERYTHING,
@@ -17,7 +18,6 @@ from apple_mail_bridge.rules.conditions import EVERY_MESSAGE, FIELDS, HEADER, TE
 from apple_mail_bridge.rules.model import Rule
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import replies
-from apple_mail_bridge.toolkit.definition import Reply
 
 _EXAMPLES = 5
 _RECEIVED = Not(AnyOf((Named("mailbox", "sent"), Named("mailbox", "drafts"))))

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.compose import recipients
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import FLAG_COLOURS
 from apple_mail_bridge.message.visible import clean, clean_line
-from apple_mail_bridge.model import FLAG_COLOURS
 from apple_mail_bridge.rules import conditions
 from apple_mail_bridge.rules.model import ADDRESSED, Listed, Rule
 

@@ -2,10 +2,10 @@
 
 import sys
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index.__main__ import main
 from apple_mail_bridge.index.builder import Progress
 from apple_mail_bridge.semantic.embedder import Embedder
-from apple_mail_bridge.settings import Settings
 
 
 def embed(settings: Settings, *, wait: bool, verify: bool, progress: Progress) -> None:

@@ -11,6 +11,7 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index.builder import Progress, build
 from apple_mail_bridge.index.downloads import GAPS
 from apple_mail_bridge.index.folder import build_lock
@@ -19,7 +20,6 @@ from apple_mail_bridge.index.snapshot import Snapshot, Tracker
 from apple_mail_bridge.semantic import installation, vector_file
 from apple_mail_bridge.semantic.encoder import Encoder
 from apple_mail_bridge.semantic.passages import passage
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.connection import Connection
 from apple_mail_bridge.store.content import add_content
 from apple_mail_bridge.store.envelopes import RECEIVED, load_rows

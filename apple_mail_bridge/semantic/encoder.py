@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.semantic.installation import COMMAND, TOKENIZER, WEIGHTS
 
 Floats = NDArray[np.float32]

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.query.terms import AllOf, Node, Words, required, terms, wanted_words
 
 # Left in, "that mail about" would draw the search to mail that speaks of mail.

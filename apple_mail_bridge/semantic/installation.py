@@ -4,8 +4,8 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from apple_mail_bridge.errors import MailError, clipped
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.errors import MailError, clipped
+from apple_mail_bridge.core.settings import Settings
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Pinned, since vectors from different weights cannot be compared.

@@ -9,22 +9,22 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from apple_mail_bridge.core.model import Envelope
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index import pending
 from apple_mail_bridge.index.background import Background
 from apple_mail_bridge.index.question import Question
 from apple_mail_bridge.index.schema import unpack_text
 from apple_mail_bridge.index.segments import all_of, numbered
-from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.snippets import Snippets
 from apple_mail_bridge.query.terms import EVERYTHING, AllOf, Words
-from apple_mail_bridge.reader import Coverage, Hits, Position, Stop
+from apple_mail_bridge.reading.reader import Coverage, Hits, Position, Stop
 from apple_mail_bridge.semantic.encoder import Encoder
 from apple_mail_bridge.semantic.gist import gist_of
 from apple_mail_bridge.semantic.installation import COMMAND, model_folder
 from apple_mail_bridge.semantic.ranking import Ranking
 from apple_mail_bridge.semantic.vector_file import vector_path
 from apple_mail_bridge.semantic.vectors import Vectors
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.content import add_content
 from apple_mail_bridge.store.envelopes import Row, load_rows
 

@@ -1,8 +1,8 @@
 """How search by meaning stands, for `index` and `diagnose`."""
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index.folder import IndexFolder
 from apple_mail_bridge.semantic.installation import obstacle
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.store.view import View
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.index.folder import IndexFolder
 from apple_mail_bridge.semantic.encoder import Floats
 from apple_mail_bridge.semantic.installation import meaning_folder
-from apple_mail_bridge.settings import Settings
 
 # Raise this whenever a vector would come out differently: all are then made again.
 FORMAT = 1

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.core.settings import WRITE_VARIABLES, load_settings
+from apple_mail_bridge.dispatch import dispatch
 from apple_mail_bridge.service import Service
-from apple_mail_bridge.settings import WRITE_VARIABLES, load_settings
 from apple_mail_bridge.setup.questions import ask_accounts, ask_capabilities
-from apple_mail_bridge.toolkit.definition import Reply
-from apple_mail_bridge.toolkit.dispatch import dispatch
 
 
 def choose_variables(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tomlkit.exceptions import TOMLKitError
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 
 
 def edit(path: Path, change: Callable[[str], str]) -> bool:

@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from apple_mail_bridge.settings import WRITE_VARIABLES
+from apple_mail_bridge.core.settings import WRITE_VARIABLES
 from apple_mail_bridge.setup.clients import CLIENTS
 
 

@@ -4,8 +4,8 @@ import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.message.visible import clean_line
-from apple_mail_bridge.toolkit.definition import Reply
 
 _CAPABILITIES = {
     "drafts": "write drafts",

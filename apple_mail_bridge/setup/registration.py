@@ -8,8 +8,8 @@ from typing import Any
 
 import tomlkit
 
-from apple_mail_bridge.errors import MailError, quoted
-from apple_mail_bridge.settings import GROUP_VARIABLES
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.settings import GROUP_VARIABLES
 from apple_mail_bridge.setup.clients import Client
 
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 
 # A server started yesterday may still be using yesterday's store.
 _KEEP_UNUSED_SECONDS = 2 * 86_400

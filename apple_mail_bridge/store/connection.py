@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from apple_mail_bridge.permissions import who_needs_the_grant
-from apple_mail_bridge.settings import Settings
+from apple_mail_bridge.core.permissions import who_needs_the_grant
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.store import layout
 from apple_mail_bridge.store.view import StoreUnavailable, View, columns
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from apple_mail_bridge.roles import name_key, role_from_path
+from apple_mail_bridge.core.roles import name_key, role_from_path
 from apple_mail_bridge.store.accounts import Account
 from apple_mail_bridge.store.layout import Store, parse_mailbox_url, read_plist
 

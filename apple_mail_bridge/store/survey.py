@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
-from apple_mail_bridge.budget import SNIPPET_SECONDS, Budget
+from apple_mail_bridge.core.budget import SNIPPET_SECONDS, Budget
+from apple_mail_bridge.core.model import Envelope
 from apple_mail_bridge.message.emlx import open_emlx
-from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.terms import Party
-from apple_mail_bridge.reader import RECENT_OF_CONTACT, Contact, Coverage, Stop, Survey
+from apple_mail_bridge.reading.reader import RECENT_OF_CONTACT, Contact, Coverage, Stop, Survey
 from apple_mail_bridge.store.envelopes import RECEIVED, Row, add_details, file_of, load_rows
 from apple_mail_bridge.store.parties import Parties
 from apple_mail_bridge.store.view import View, sql_list

@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.model import ON_MY_MAC, Account, Mailbox
-from apple_mail_bridge.roles import name_key
-from apple_mail_bridge.settings import Settings, check_admission
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import ON_MY_MAC, Account, Mailbox
+from apple_mail_bridge.core.roles import name_key
+from apple_mail_bridge.core.settings import Settings, check_admission
 from apple_mail_bridge.store import layout, mailboxes
 from apple_mail_bridge.store.accounts import read_accounts
 

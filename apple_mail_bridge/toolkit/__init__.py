@@ -1,1 +1,1 @@
-"""What the tools share: definitions, arguments, replies, paging and dispatch."""
+"""What the tools share: definitions, arguments, replies and paging."""

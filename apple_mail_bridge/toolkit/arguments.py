@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
 from apple_mail_bridge.message.visible import as_spelled
 from apple_mail_bridge.toolkit.definition import Param, Tool
 

@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from urllib.parse import quote
 
-from apple_mail_bridge.errors import clipped
+from apple_mail_bridge.core.errors import clipped
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.message.reader import Attachment, Body
-from apple_mail_bridge.reader import Opened
-from apple_mail_bridge.toolkit.definition import Reply
+from apple_mail_bridge.reading.reader import Opened
 from apple_mail_bridge.toolkit.paging import byte_size
 from apple_mail_bridge.toolkit.replies import NAME_CHARS, person
 

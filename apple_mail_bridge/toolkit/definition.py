@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-Reply = dict[str, Any]
+from apple_mail_bridge.core.model import Reply
+
 # The key under which a reply may hold an `Image`. It is sent beside the text, not inside it.
 IMAGE = "image_block"
 

@@ -6,9 +6,10 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.reader import Position, Stop
-from apple_mail_bridge.toolkit.definition import Param, Reply
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.reading.reader import Position, Stop
+from apple_mail_bridge.toolkit.definition import Param
 
 MAX_REPLY_BYTES = 20_000
 # What a tool may fill; the rest is for the label on untrusted text.

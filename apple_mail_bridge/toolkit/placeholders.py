@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*(?:\|([^{}]*))?\}\}")
 

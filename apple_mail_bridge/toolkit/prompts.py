@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.message import charsets
 from apple_mail_bridge.message.visible import clean
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.toolkit import placeholders
 
 _BUILT_IN = Path(__file__).parents[1] / "prompts"

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
-from apple_mail_bridge.errors import MailError, clipped
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.errors import MailError, clipped
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Envelope, Reply
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.message.visible import spelled_out
-from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query.dates import iso
 from apple_mail_bridge.query.snippets import excerpt
-from apple_mail_bridge.reader import Coverage
+from apple_mail_bridge.reading.reader import Coverage
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 # A sender chooses these lengths, and must not be able to fill a reply with them.
 SUBJECT_CHARS = 300

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import SELECTED, MessageId
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import SELECTED, MessageId
 from apple_mail_bridge.query import dates
 from apple_mail_bridge.query.binding import chosen_account, is_anywhere
 from apple_mail_bridge.query.parser import Query, parse

@@ -1,9 +1,10 @@
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 
 async def delete_draft(call: Call, id: str) -> Reply:
-    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge import pipeline
     from apple_mail_bridge.compose import originals, steps
 
     plan = await steps.plan_discarding(call, await originals.one_id(call, id), ["drafts"])

@@ -1,16 +1,17 @@
 import os
 import platform
 
-from apple_mail_bridge import audit
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core import audit
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.core.permissions import who_needs_the_grant
+from apple_mail_bridge.core.settings import WRITE_VARIABLES
 from apple_mail_bridge.imap.accounts import has_any
-from apple_mail_bridge.permissions import who_needs_the_grant
 from apple_mail_bridge.query.dates import iso
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.settings import WRITE_VARIABLES
 from apple_mail_bridge.store.view import StoreUnavailable
-from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.toolkit.definition import Tool
 from apple_mail_bridge.version import full_version
 
 _MOST_PENDING = 20
@@ -34,7 +35,7 @@ async def diagnose(call: Call) -> Reply:
 
 
 async def _pending_actions(call: Call) -> Reply:
-    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge import pipeline
 
     if call.settings.groups.isdisjoint(WRITE_VARIABLES):
         return {}

@@ -1,12 +1,12 @@
 import unicodedata
 
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.model import ON_MY_MAC, Mailbox, Reply
+from apple_mail_bridge.core.roles import name_key, role_from_path
 from apple_mail_bridge.message.visible import clean
-from apple_mail_bridge.model import ON_MY_MAC, Mailbox
-from apple_mail_bridge.roles import name_key, role_from_path
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 _MAILS_OWN = ("outbox", "sendlater")
 _LONGEST_NAME = 200
@@ -15,7 +15,8 @@ _LONGEST_NAME = 200
 async def edit_mailbox(
     call: Call, action: str, account: str, path: str, new_name: str | None
 ) -> Reply:
-    from apple_mail_bridge.actions import mailbox, pipeline
+    from apple_mail_bridge import pipeline
+    from apple_mail_bridge.actions import mailbox
 
     catalog = await call.reader.catalog()
     catalog = catalog.only(owner := catalog.account(account))
@@ -42,7 +43,7 @@ async def edit_mailbox(
 async def _on_server(
     call: Call, action: str, catalog: Catalog, path: str, new_name: str | None
 ) -> Reply:
-    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge import pipeline
     from apple_mail_bridge.imap import route
 
     if not await route.servers_for(call, catalog.accounts[0].id):

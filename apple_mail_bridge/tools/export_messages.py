@@ -1,9 +1,10 @@
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.files.params import COLUMNS, SELECTION
-from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.query.dates import iso
-from apple_mail_bridge.reader import Opened
+from apple_mail_bridge.reading.reader import Opened
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 
 async def export_messages(

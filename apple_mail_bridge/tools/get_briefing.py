@@ -1,17 +1,17 @@
 import time
 from collections import Counter, defaultdict
 
-from apple_mail_bridge.errors import MailError, clipped
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.errors import MailError, clipped
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Envelope, Reply
 from apple_mail_bridge.insights import seen as memory
 from apple_mail_bridge.insights.owner import Owner, has_role, is_from_a_machine, sender_of
 from apple_mail_bridge.message.visible import spelled_out
-from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.query import dates
-from apple_mail_bridge.reader import Opened, Stop
+from apple_mail_bridge.reading.reader import Opened, Stop
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import paging, replies, selecting
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 _MOST_SORTED = 1000
 _MOST_PEOPLE = 25

@@ -1,12 +1,13 @@
 import time
 
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.insights import followups
 from apple_mail_bridge.insights.followups import TURNS, Conversation, Followup, Turn
 from apple_mail_bridge.insights.owner import Owner
 from apple_mail_bridge.query import dates
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import paging, replies, selecting
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 _DEFAULT_DAYS = 30
 _Ranked = tuple[tuple[int, ...], Followup]

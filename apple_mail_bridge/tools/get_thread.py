@@ -1,9 +1,10 @@
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.message.reader import Body
-from apple_mail_bridge.reader import Opened, Stop
+from apple_mail_bridge.reading.reader import Opened, Stop
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import content, paging, replies, selecting
-from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.toolkit.definition import Tool
 
 _MOST_A_PAGE = 60
 # Earlier messages are opened again on a later page, to know what is merely quoted.

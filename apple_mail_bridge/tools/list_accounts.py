@@ -1,7 +1,7 @@
+from apple_mail_bridge.core.model import ON_MY_MAC, Reply
 from apple_mail_bridge.message.visible import spelled_out
-from apple_mail_bridge.model import ON_MY_MAC
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.toolkit.definition import Tool
 
 
 async def list_accounts(call: Call) -> Reply:

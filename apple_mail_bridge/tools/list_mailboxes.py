@@ -1,10 +1,10 @@
+from apple_mail_bridge.core.model import Mailbox, Reply
+from apple_mail_bridge.core.roles import ROLES, name_key
 from apple_mail_bridge.message.visible import spelled_out
-from apple_mail_bridge.model import Mailbox
-from apple_mail_bridge.reader import Stop
-from apple_mail_bridge.roles import ROLES, name_key
+from apple_mail_bridge.reading.reader import Stop
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import paging
-from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.toolkit.definition import Tool
 from apple_mail_bridge.toolkit.selecting import ACCOUNT
 
 _MOST_A_PAGE = 300

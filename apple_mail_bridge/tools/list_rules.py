@@ -1,6 +1,7 @@
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import paging
-from apple_mail_bridge.toolkit.definition import Reply, Tool
+from apple_mail_bridge.toolkit.definition import Tool
 
 
 async def list_rules(call: Call, cursor: str | None) -> Reply:

@@ -1,8 +1,9 @@
-from apple_mail_bridge.errors import clipped
-from apple_mail_bridge.reader import Stop
+from apple_mail_bridge.core.errors import clipped
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.reading.reader import Stop
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import paging, placeholders
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 _OPENING_CHARS = 100
 _MOST_PLACEHOLDERS = 30

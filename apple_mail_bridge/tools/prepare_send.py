@@ -1,12 +1,13 @@
 from typing import Any
 
 from apple_mail_bridge.compose.params import MESSAGE
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 
 async def prepare_send(call: Call, **arguments: Any) -> Reply:
-    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge import pipeline
     from apple_mail_bridge.compose import request, sending
 
     message = await request.build(call, request.Request(**arguments))

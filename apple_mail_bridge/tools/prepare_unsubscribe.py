@@ -1,10 +1,11 @@
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import selecting
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 
 async def prepare_unsubscribe(call: Call, id: str) -> Reply:
-    from apple_mail_bridge.actions import pipeline
+    from apple_mail_bridge import pipeline
     from apple_mail_bridge.unsubscribe.planning import plan_unsubscribe
 
     asked, *_ = await selecting.message_ids(call, [id])

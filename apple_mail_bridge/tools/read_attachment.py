@@ -1,12 +1,13 @@
 import asyncio
 from typing import TYPE_CHECKING
 
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.query.folding import fold
-from apple_mail_bridge.reader import Opened, Stop
+from apple_mail_bridge.reading.reader import Opened, Stop
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import content, paging, selecting
-from apple_mail_bridge.toolkit.definition import IMAGE, Image, Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import IMAGE, Image, Param, Tool
 
 if TYPE_CHECKING:
     from apple_mail_bridge.documents.attached import AttachedFile

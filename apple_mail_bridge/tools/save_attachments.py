@@ -1,12 +1,13 @@
 from fnmatch import fnmatchcase
 
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.files.params import COLUMNS, SELECTION
-from apple_mail_bridge.ids import MessageId
 from apple_mail_bridge.message.reader import Attachment
 from apple_mail_bridge.query.folding import fold
 from apple_mail_bridge.query.terms import Is
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 
 async def save_attachments(

@@ -1,13 +1,14 @@
 from typing import Any
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.query.terms import Node, wanted_words
-from apple_mail_bridge.reader import Hits, Position
+from apple_mail_bridge.reading.reader import Hits, Position
 from apple_mail_bridge.semantic.installation import obstacle
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.store.view import StoreUnavailable
 from apple_mail_bridge.toolkit import paging, replies, selecting
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 _TRY_MEANING = "Nothing has these words; sort=meaning finds mail that says it in others."
 

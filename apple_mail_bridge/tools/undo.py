@@ -1,10 +1,11 @@
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 
 async def undo(call: Call, token: str | None) -> Reply:
-    from apple_mail_bridge.actions import undoing
+    from apple_mail_bridge.pipeline import undoing
 
     token = token or await undoing.latest(call)
     if token is None:
@@ -16,7 +17,7 @@ TOOL = Tool(
     name="undo",
     command="undo",
     title="Undo",
-    description="Reverse a batch of update_messages, or a mailbox change, and say what could not be.",
+    description="Reverse update_messages or a mailbox change, and say what could not be.",
     params=(Param("token", "string", "The batch's. Default: the latest", positional=True),),
     run=undo,
     groups=("organize",),

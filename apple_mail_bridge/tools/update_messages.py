@@ -1,16 +1,16 @@
 from collections import Counter
 from typing import Any
 
-from apple_mail_bridge import audit
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.errors import MailError, clipped
-from apple_mail_bridge.grouping import mailbox_key
-from apple_mail_bridge.model import FLAG_COLOURS, Envelope, Mailbox
+from apple_mail_bridge.core import audit
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError, clipped
+from apple_mail_bridge.core.model import FLAG_COLOURS, Envelope, Mailbox, Reply
 from apple_mail_bridge.query.binding import is_anywhere
 from apple_mail_bridge.query.terms import Named, required
+from apple_mail_bridge.reading.grouping import mailbox_key
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.toolkit import replies, selecting
-from apple_mail_bridge.toolkit.definition import Param, Reply, Tool
+from apple_mail_bridge.toolkit.definition import Param, Tool
 
 MAX_MESSAGES = 2000
 MOST_UNPREVIEWED = 50
@@ -27,8 +27,8 @@ async def update_messages(
     dry_run: bool,
     **marks: Any,
 ) -> Reply:
-    from apple_mail_bridge.actions import pipeline
-    from apple_mail_bridge.actions.triage import planning
+    from apple_mail_bridge import pipeline
+    from apple_mail_bridge.triage import planning
 
     flags = {name: _FLAGS.get(value, value) for name, value in marks.items() if value is not None}
     if bool(ids) == bool(query and query.strip()):

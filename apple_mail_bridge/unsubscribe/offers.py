@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from apple_mail_bridge.compose import recipients
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.message.addresses import Address
 from apple_mail_bridge.message.headers import Headers
 from apple_mail_bridge.message.visible import clean, clean_line

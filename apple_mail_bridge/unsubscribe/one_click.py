@@ -8,9 +8,9 @@ from typing import NamedTuple
 import anyio
 import httpx2
 
-from apple_mail_bridge.actions.definition import Status
-from apple_mail_bridge.settings import Settings
-from apple_mail_bridge.toolkit.definition import Reply
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.core.settings import Settings
+from apple_mail_bridge.journal.plans import Status
 from apple_mail_bridge.unsubscribe.offers import OneClick
 
 WAIT_SECONDS = 15.0

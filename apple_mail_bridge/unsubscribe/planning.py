@@ -2,19 +2,18 @@
 
 from dataclasses import asdict
 
-from apple_mail_bridge.actions.definition import Plan
 from apple_mail_bridge.compose import senders
 from apple_mail_bridge.compose.recipients import check_allowed
 from apple_mail_bridge.compose.sending import plan_send, send_quota
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Envelope, Reply
+from apple_mail_bridge.core.settings import Settings
 from apple_mail_bridge.insights.owner import has_role
+from apple_mail_bridge.journal.plans import Plan
 from apple_mail_bridge.message.headers import Headers
-from apple_mail_bridge.model import Envelope
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.settings import Settings
 from apple_mail_bridge.toolkit import replies
-from apple_mail_bridge.toolkit.definition import Reply
 from apple_mail_bridge.unsubscribe.offers import Mailto, OneClick, offers_in, signature_covers_offer
 
 _IN_JUNK = "The message is in Junk: unsubscribing tells a spammer that the address is read."

@@ -11,7 +11,7 @@ import anyio
 import pytest
 from mcp import Client
 
-from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.core.budget import Budget
 from tests.support import BRIDGE_ONLY, ROOT, reply_of, wait_for
 
 # Far longer than any test waits, so a child that is gone was stopped.

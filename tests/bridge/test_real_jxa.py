@@ -8,8 +8,8 @@ import anyio
 import pytest
 
 from apple_mail_bridge.bridge.programs import JXA_FOLDER, Bridge
-from apple_mail_bridge.budget import Budget
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.simulator.home import MailHome
 
 # A `const` of one of these names does not compile, and a function replaces the real thing.

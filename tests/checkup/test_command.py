@@ -5,11 +5,11 @@ from pathlib import Path
 
 import anyio
 
-from apple_mail_bridge.catalog import Catalog
 from apple_mail_bridge.checkup import behaviour
 from apple_mail_bridge.checkup.report import SIMULATED
-from apple_mail_bridge.model import Account
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.model import Account
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.simulator.compose import compose
 from apple_mail_bridge.simulator.home import MailHome
 from apple_mail_bridge.store import view

@@ -5,10 +5,10 @@ import pytest
 
 from apple_mail_bridge.bridge.programs import Bridge
 from apple_mail_bridge.bridge.reader import BridgeReader
-from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.checkup import files
 from apple_mail_bridge.checkup.file_sample import take_sample
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.store import layout
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from apple_mail_bridge.bridge.programs import source
 from apple_mail_bridge.checkup.scripting import ASSUMPTIONS, probe
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.simulator.home import MailHome
 from apple_mail_bridge.simulator.switches import OTHER_SIDE
 

@@ -6,12 +6,12 @@ import anyio
 import pytest
 
 from apple_mail_bridge.bridge.programs import Bridge
-from apple_mail_bridge.budget import Budget
 from apple_mail_bridge.checkup import writes
 from apple_mail_bridge.checkup.main import check_writes
 from apple_mail_bridge.checkup.report import Report
+from apple_mail_bridge.core.budget import Budget
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.imap.accounts import Endpoint, Servers, remember
-from apple_mail_bridge.settings import load_settings
 from apple_mail_bridge.simulator.compose import compose
 from apple_mail_bridge.simulator.home import MailHome
 from apple_mail_bridge.simulator.switches import WRITE_OTHER_SIDE

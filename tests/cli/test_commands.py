@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from apple_mail_bridge.toolkit.dispatch import registered_tools
+from apple_mail_bridge.dispatch import registered_tools
 from tests.support import deliver, run_cli, subjects
 
 MARKUP = "[bold]Sale[/bold] [/oops] :smile:"

@@ -6,7 +6,7 @@ import os
 import pytest
 import xattr
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.files import job
 from apple_mail_bridge.files.names import safe_name
 from apple_mail_bridge.files.places import locate, open_existing, opened_folder

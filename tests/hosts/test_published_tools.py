@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from apple_mail_bridge.mcp_server import INSTRUCTIONS
+from apple_mail_bridge.serving.server import INSTRUCTIONS
 
 
 @pytest.fixture

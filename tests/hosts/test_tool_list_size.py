@@ -1,6 +1,6 @@
 import json
 
-from apple_mail_bridge.toolkit.dispatch import registered_tools
+from apple_mail_bridge.dispatch import registered_tools
 from tests.tools.sweep import every_group
 
 

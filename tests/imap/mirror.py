@@ -3,9 +3,9 @@
 import re
 import uuid
 
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.imap import accounts
 from apple_mail_bridge.imap.accounts import Endpoint, Servers
-from apple_mail_bridge.settings import load_settings
 from apple_mail_bridge.simulator.compose import compose
 from tests.imap.servers import HOST
 from tests.support import at

@@ -1,7 +1,7 @@
 import pytest
 
-from apple_mail_bridge.actions.journal import journal_path
 from apple_mail_bridge.imap import appending, route
+from apple_mail_bridge.journal.jobs import journal_path
 from tests.compose.support import WRITING, YES, addresses, attached, commit, drafts, parsed, send
 from tests.organize.world import to_the_end
 

@@ -1,9 +1,9 @@
 import pytest
 
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.imap import accounts
 from apple_mail_bridge.imap.accounts import Endpoint, Servers
 from apple_mail_bridge.imap.passwords import VARIABLE
-from apple_mail_bridge.settings import load_settings
 from tests.imap.fake_gmail import ALL_MAIL, TRASH, run_gmail
 from tests.imap.servers import HOST, PASSWORD
 from tests.organize.world import ORGANIZE

@@ -6,7 +6,7 @@ import unicodedata
 import anyio
 import pytest
 
-from apple_mail_bridge.budget import Budget
+from apple_mail_bridge.core.budget import Budget
 from apple_mail_bridge.imap import session
 from apple_mail_bridge.imap.failures import ServerFailure
 from apple_mail_bridge.imap.folders import Folders

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from types import SimpleNamespace
 
-from apple_mail_bridge.model import CATEGORIES, FLAG_COLOURS
+from apple_mail_bridge.core.model import CATEGORIES, FLAG_COLOURS
 from tests.support import BRIDGE_ONLY, at, deliver
 
 WORDS = ["kiwi", "mango", "melon", "lemon", "plum", "fig"]

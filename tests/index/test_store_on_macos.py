@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.simulator.compose import compose
 from apple_mail_bridge.simulator.home import MailHome
 from apple_mail_bridge.store import layout

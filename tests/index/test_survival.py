@@ -19,7 +19,7 @@ KILLED_BUILD = """
 import os, signal, sys
 from pathlib import Path
 from apple_mail_bridge.index import builder, workers
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.settings import load_settings
 workers.BATCH_MESSAGES, workers._WORTH_A_POOL = 4, 0
 builder._commits = lambda writer: iter(writer.commit, None)
 batches = iter(range(int(sys.argv[2])))

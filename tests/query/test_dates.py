@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.query import dates
 from tests.support import at, deliver
 

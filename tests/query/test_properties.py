@@ -6,7 +6,7 @@ import unicodedata
 
 import pytest
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.query.folding import fold, words
 from apple_mail_bridge.query.operators import OPERATORS, WORD_FIELDS
 from apple_mail_bridge.query.parser import parse

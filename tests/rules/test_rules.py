@@ -5,7 +5,7 @@ import json
 import anyio
 import pytest
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.simulator.switches import OTHER_SIDE
 from tests.support import deliver

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.semantic.installation import download_model
 from tests.support import Server, run_cli
 

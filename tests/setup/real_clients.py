@@ -7,8 +7,8 @@ import zipfile
 
 import pytest
 
-from apple_mail_bridge.settings import load_settings
-from apple_mail_bridge.toolkit.dispatch import offered_tools
+from apple_mail_bridge.core.settings import load_settings
+from apple_mail_bridge.dispatch import offered_tools
 from apple_mail_bridge.version import full_version
 from tests.setup.user import WORK, User
 from tests.support import ROOT

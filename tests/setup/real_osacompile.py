@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from apple_mail_bridge.bridge.programs import program_text
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.settings import load_settings
 from tests.test_jxa_engine import PROGRAMS
 
 

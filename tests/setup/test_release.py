@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from apple_mail_bridge.permissions import responsible_program
-from apple_mail_bridge.settings import WRITE_VARIABLES
+from apple_mail_bridge.core.permissions import responsible_program
+from apple_mail_bridge.core.settings import WRITE_VARIABLES
 from apple_mail_bridge.setup.launcher import EXTRA_MODULES
 from apple_mail_bridge.version import VERSION
 from tests.support import ROOT

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.simulator.compose import compose
 from apple_mail_bridge.simulator.demo import demo_home, imported_home
 from apple_mail_bridge.simulator.sample.build import build_sample

@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 
-from apple_mail_bridge.settings import WRITE_VARIABLES
+from apple_mail_bridge.core.settings import WRITE_VARIABLES
 
 # What the write tools need besides their required arguments in order to get as far as Mail.
 _ALSO = {

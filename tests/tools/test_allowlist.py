@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.settings import load_settings
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.settings import load_settings
 from tests.support import deliver, subjects
 from tests.tools import sweep
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.ids import MessageId
 from tests.support import at, deliver, subjects
 
 

@@ -8,8 +8,8 @@ import httpx2
 import pytest
 
 from apple_mail_bridge.compose import sending
+from apple_mail_bridge.core.settings import load_settings
 from apple_mail_bridge.message.headers import Headers
-from apple_mail_bridge.settings import load_settings
 from apple_mail_bridge.unsubscribe import one_click
 from apple_mail_bridge.unsubscribe.offers import Mailto, OneClick, offers_in
 from tests.support import deliver

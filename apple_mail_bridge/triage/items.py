@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from apple_mail_bridge.ids import MessageId
-from apple_mail_bridge.model import Mailbox
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Mailbox
 from apple_mail_bridge.store.layout import message_id_hash
 
 # As `jxa/triage.js` has them: {id, messageId, account, paths, read?, flag?, junk?}, and

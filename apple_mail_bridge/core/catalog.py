@@ -4,9 +4,9 @@ import difflib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from apple_mail_bridge.errors import MailError, clipped, quoted
-from apple_mail_bridge.model import Account, Mailbox
-from apple_mail_bridge.roles import name_key
+from apple_mail_bridge.core.errors import MailError, clipped, quoted
+from apple_mail_bridge.core.model import Account, Mailbox
+from apple_mail_bridge.core.roles import name_key
 
 ROLE_ALIASES = {"spam": "junk", "bin": "trash", "draft": "drafts"}
 

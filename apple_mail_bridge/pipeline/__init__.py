@@ -1,15 +1,19 @@
-"""The one way by which anything is changed."""
+"""The one way by which anything is changed: plan, confirm, act, verify, journal.
+
+A tool makes a `Plan` and submits it. The plan's kind names the module of `actions` that carries it
+out, at once or when `commit_action` is called with the plan's token.
+"""
 
 import importlib
 
-from apple_mail_bridge.actions.asking import ask
-from apple_mail_bridge.actions.definition import Action, Plan
-from apple_mail_bridge.actions.journal import TOKEN_SECONDS, Job, unknown_token
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.core.settings import GROUP_VARIABLES
+from apple_mail_bridge.journal.jobs import TOKEN_SECONDS, Job, unknown_token
+from apple_mail_bridge.journal.plans import Action, Plan
+from apple_mail_bridge.pipeline.asking import ask
 from apple_mail_bridge.query.dates import iso
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.settings import GROUP_VARIABLES
-from apple_mail_bridge.toolkit.definition import Reply
 
 _DECLINED = (
     "The user said no, so nothing was done. If they were shown no question, their app declines "
@@ -23,7 +27,7 @@ _SAID_ONCE = ("refused_recipients",)
 
 
 def action_of(plan: Plan) -> Action:
-    action: Action = importlib.import_module(f"{__package__}.{plan.kind}").ACTION
+    action: Action = importlib.import_module(f"apple_mail_bridge.actions.{plan.kind}").ACTION
     return action
 
 

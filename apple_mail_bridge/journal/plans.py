@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from apple_mail_bridge.toolkit.definition import Reply
+from apple_mail_bridge.core.model import Reply
 
 if TYPE_CHECKING:
-    from apple_mail_bridge.actions.journal import Job
+    from apple_mail_bridge.journal.jobs import Job
     from apple_mail_bridge.service import Call
 
 # Only what was read back is done. Pending may still land; unknown may or may not have.

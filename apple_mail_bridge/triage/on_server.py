@@ -4,13 +4,13 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import TYPE_CHECKING
 
-from apple_mail_bridge.actions.triage.items import Item, Layout
 from apple_mail_bridge.imap import route, session
 from apple_mail_bridge.imap.failures import ServerFailure
-from apple_mail_bridge.imap.filing import Filing, Seen
 from apple_mail_bridge.service import Call
 from apple_mail_bridge.store.remote import remote_ids
 from apple_mail_bridge.store.view import StoreUnavailable
+from apple_mail_bridge.triage.filing import Filing, Seen
+from apple_mail_bridge.triage.items import Item, Layout
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient

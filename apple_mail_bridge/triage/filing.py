@@ -10,14 +10,14 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from apple_mail_bridge.actions.triage.items import Copy, Item, Place
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.imap import gmail, locating, marks
 from apple_mail_bridge.imap.exclusions import excluded_paths
 from apple_mail_bridge.imap.folders import Folders
 from apple_mail_bridge.imap.locating import Found, Wanted
 from apple_mail_bridge.store.layout import message_id_hash
 from apple_mail_bridge.store.remote import RemoteId
+from apple_mail_bridge.triage.items import Copy, Item, Place
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient

@@ -9,8 +9,8 @@ import base64
 import re
 from typing import NamedTuple
 
-from apple_mail_bridge.errors import MailError, quoted
-from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.model import Envelope
 
 SELECTED = "selected"
 _CHECK_BITS = 26

@@ -1,13 +1,15 @@
 """The things that every layer talks about."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from apple_mail_bridge.message.addresses import Address
 
 if TYPE_CHECKING:
     from apple_mail_bridge.message.headers import Headers
 
+# What a tool gives back, as JSON values.
+Reply = dict[str, Any]
 # Both in Mail's own order.
 FLAG_COLOURS = ("red", "orange", "yellow", "green", "blue", "purple", "grey")
 CATEGORIES = ("primary", "transactions", "updates", "promotions")

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from apple_mail_bridge.actions.definition import Plan, Quota
-from apple_mail_bridge.actions.journal import Job
-from apple_mail_bridge.actions.triage.items import Item
-from apple_mail_bridge.actions.triage.running import items_of
-from apple_mail_bridge.catalog import ROLE_ALIASES, Catalog
-from apple_mail_bridge.errors import MailError, clipped, quoted
-from apple_mail_bridge.ids import MessageId
-from apple_mail_bridge.model import Account, Envelope, Mailbox
-from apple_mail_bridge.roles import name_key
+from apple_mail_bridge.core.catalog import ROLE_ALIASES, Catalog
+from apple_mail_bridge.core.errors import MailError, clipped, quoted
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Account, Envelope, Mailbox
+from apple_mail_bridge.core.roles import name_key
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Plan, Quota
 from apple_mail_bridge.service import Call
+from apple_mail_bridge.triage.items import Item
+from apple_mail_bridge.triage.running import items_of
 
 # Providers empty these, so more than this many moves there in an hour need the person's yes.
 EMPTIED_ROLES = ("trash", "junk")
@@ -94,7 +94,13 @@ def _destination(catalog: Catalog, name: str) -> Mailbox:
 
 def plan_of(items: list[Item], catalog: Catalog, groups: Sequence[str]) -> Plan:
     names = {account.id: account.name for account in catalog.accounts}
-    emptied = {(box.account_id, box.path) for box in catalog.mailboxes if box.role in EMPTIED_ROLES}
+    bins = [box for box in catalog.mailboxes if box.role in EMPTIED_ROLES]
+    emptied = {
+        (box.account_id, box.path)
+        for box in catalog.mailboxes
+        for top in bins
+        if box.account_id == top.account_id and f"{box.path}/".startswith(f"{top.path}/")
+    }
     moving = [i for i in items if i.add and (i.account, i.path) != (i.to_account, i.add[0])]
     routes = Counter(
         f"from {names.get(i.account)}: {i.path} to {names.get(i.to_account)}: {i.add[0]}"

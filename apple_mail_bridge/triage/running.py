@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import Any
 
-from apple_mail_bridge.actions.definition import Status
-from apple_mail_bridge.actions.journal import Job
-from apple_mail_bridge.actions.triage.items import Item, Layout
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.imap import route
+from apple_mail_bridge.journal.jobs import Job
+from apple_mail_bridge.journal.plans import Status
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
+from apple_mail_bridge.triage.items import Item, Layout
 
 _RUN_MESSAGES = 250
 _LEAST_RUN_SECONDS = 10.0
@@ -61,7 +61,7 @@ async def _choose_routes(call: Call, items: list[Item]) -> None:
     for item in unchosen:
         item.route = "script"
     if direct := [item for item in moving if item.account in opted_in]:
-        from apple_mail_bridge.actions.triage import on_server
+        from apple_mail_bridge.triage import on_server
 
         for item in direct:
             item.route = "imap"
@@ -103,7 +103,7 @@ async def _run(call: Call, job: Job, batch: list[Item], items: list[Item]) -> No
 async def _run_on_server(
     call: Call, job: Job, batch: list[Item], items: list[Item], act: bool
 ) -> None:
-    from apple_mail_bridge.actions.triage import on_server
+    from apple_mail_bridge.triage import on_server
 
     try:
         await on_server.run(call, batch, items, act=act)

@@ -8,11 +8,11 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.mcp_host import McpHost, QuestionForHost
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.dispatch import dispatch, offered_tools
 from apple_mail_bridge.service import Service
+from apple_mail_bridge.serving.host import McpHost, QuestionForHost
 from apple_mail_bridge.toolkit.definition import Tool
-from apple_mail_bridge.toolkit.dispatch import dispatch, offered_tools
 from apple_mail_bridge.toolkit.prompts import load_prompts
 from apple_mail_bridge.toolkit.resources import RESOURCES, call_for
 from apple_mail_bridge.version import full_version

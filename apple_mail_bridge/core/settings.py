@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from apple_mail_bridge.catalog import ROLE_ALIASES
-from apple_mail_bridge.errors import MailError, quoted
-from apple_mail_bridge.roles import name_key
+from apple_mail_bridge.core.catalog import ROLE_ALIASES
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.roles import name_key
 
 _ACCOUNT = re.compile(
     r"local|[^\s@<>;\"']+@[^\s@<>;\"']+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"

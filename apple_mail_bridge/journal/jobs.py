@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from apple_mail_bridge.actions.definition import Plan, Quota
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.settings import Settings
-from apple_mail_bridge.toolkit.definition import Reply
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.core.settings import Settings
+from apple_mail_bridge.journal.plans import Plan, Quota
 
 FORMAT = 1
 TOKEN_SECONDS = 300

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from apple_mail_bridge.model import Envelope
+from apple_mail_bridge.core.model import Envelope
 
 
 def linked(start: Envelope, others: Iterable[Envelope]) -> list[Envelope]:

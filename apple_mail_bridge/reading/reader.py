@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol
 
-from apple_mail_bridge.catalog import Catalog
-from apple_mail_bridge.errors import MailError
-from apple_mail_bridge.ids import MessageId
+from apple_mail_bridge.core.catalog import Catalog
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.ids import MessageId
+from apple_mail_bridge.core.model import Envelope, Mailbox
 from apple_mail_bridge.message.reader import Attachment, Body, Message
-from apple_mail_bridge.model import Envelope, Mailbox
 from apple_mail_bridge.query.terms import Node, Party
 
 StopReason = Literal[

@@ -9,12 +9,14 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from apple_mail_bridge import audit, tools
-from apple_mail_bridge.errors import MailError, quoted
+from apple_mail_bridge import tools
+from apple_mail_bridge.core import audit
+from apple_mail_bridge.core.errors import MailError, quoted
+from apple_mail_bridge.core.model import Reply
+from apple_mail_bridge.core.settings import GROUP_VARIABLES, Settings
 from apple_mail_bridge.service import AnswerNeeded, Call, Host, Service
-from apple_mail_bridge.settings import GROUP_VARIABLES, Settings
 from apple_mail_bridge.toolkit.arguments import read_arguments
-from apple_mail_bridge.toolkit.definition import IMAGE, Image, Reply, Tool
+from apple_mail_bridge.toolkit.definition import IMAGE, Image, Tool
 from apple_mail_bridge.toolkit.paging import to_json
 from apple_mail_bridge.toolkit.replies import error_fields
 

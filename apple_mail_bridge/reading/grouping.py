@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from apple_mail_bridge.model import Account, Envelope, Mailbox
+from apple_mail_bridge.core.model import Account, Envelope, Mailbox
 from apple_mail_bridge.query.dates import month_of
-from apple_mail_bridge.reader import Count, Coverage, Tally
+from apple_mail_bridge.reading.reader import Count, Coverage, Tally
 
 GROUPS = ("sender", "domain", "mailbox", "account", "month")
 

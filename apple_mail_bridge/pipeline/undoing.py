@@ -1,9 +1,9 @@
 """Reversing a job, which is itself a job and goes through the same pipeline."""
 
-from apple_mail_bridge.actions import pipeline
-from apple_mail_bridge.errors import MailError
+from apple_mail_bridge import pipeline
+from apple_mail_bridge.core.errors import MailError
+from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.service import Call
-from apple_mail_bridge.toolkit.definition import Reply
 
 
 async def latest(call: Call) -> str | None:

@@ -1,0 +1,1 @@
+"""What every source of mail offers, and the threading and counting that they share."""

@@ -1,0 +1,1 @@
+"""The MCP side: the only code that imports the SDK."""

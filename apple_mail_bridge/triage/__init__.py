@@ -1,0 +1,1 @@
+"""Marking and moving messages in batches, by script or on the server, and undoing that."""
