@@ -5,7 +5,6 @@ id also holds the time of arrival and part of the Message-ID's hash: they prove 
 still means the same message, and find the message again when it does not.
 """
 
-import base64
 import re
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ _CHECK_BITS = 26
 _TIME_BITS = 34
 _EARLIEST = -(1 << 31)
 _DIGITS = "0123456789abcdefghijklmnopqrstuv"
+_PAIRS = [first + second for first in _DIGITS for second in _DIGITS]
 _FORM = re.compile(f"[{_DIGITS}]{{13,22}}")
 
 
@@ -48,7 +48,8 @@ class MessageId(NamedTuple):
 
     def __str__(self) -> str:
         packed = (self.number << _TIME_BITS | self.received - _EARLIEST) << _CHECK_BITS | self.check
-        return base64.b32hexencode(packed.to_bytes(15)).decode().lower().lstrip("0").zfill(13)
+        pairs = [_PAIRS[packed >> shift & 1023] for shift in range(110, -1, -10)]
+        return "".join(pairs).lstrip("0").zfill(13)
 
     def fits(self, envelope: Envelope) -> bool:
         """Whether `envelope` is this message, under whatever number."""

@@ -8,7 +8,7 @@ from apple_mail_bridge.index.question import Question
 from apple_mail_bridge.index.segments import all_of, numbered
 from apple_mail_bridge.query.inflections import inflections
 from apple_mail_bridge.query.snippets import Snippets
-from apple_mail_bridge.query.terms import AnyOf, wanted_words
+from apple_mail_bridge.query.terms import AnyOf, Words, wanted_words
 from apple_mail_bridge.store.envelopes import Row
 
 _NAME_CHARS = 60
@@ -20,15 +20,13 @@ def quote_attachments(question: Question, snippets: Snippets, rows: list[Row]) -
     if not (rows and snapshot.segments):
         return
     occurs = snapshot.segments.searcher.doc_freq
-    words = [
-        replace(term, field="attached")
-        for term in wanted_words(question.node)
-        if term.field is None
-        and (
-            term.form != "inflected"
-            or any(occurs("attached", f) for f in inflections(term.words[0]))
-        )
-    ]
+
+    def may_occur(term: Words) -> bool:
+        forms = inflections(term.words[0]) if term.form == "inflected" else term.words[:1]
+        return term.form == "prefix" or any(occurs("attached", form) for form in forms)
+
+    plain = [term for term in wanted_words(question.node) if term.field is None]
+    words = [replace(term, field="attached") for term in plain if may_occur(term)]
     if not words:
         return
     # The index knows far sooner than a look through each file's text would tell.

@@ -37,7 +37,6 @@ class Library:
         self._next_attachment_check = 0.0
 
     async def ask(self, node: Node, answer: Callable[[Question], Answer]) -> Answer:
-        bind(node, self._connection.view().catalog)  # A wrong name is refused without a wait.
         for _ in range(_ATTEMPTS):
             question = await self._question(node)
             with suppress(IndexDamaged), noticing_damage():
@@ -59,6 +58,7 @@ class Library:
             snapshot = self._tracker.snapshot(self._connection.view(), categories=categories)
             if not self._is_worth_waiting(snapshot) or time.monotonic() > deadline:
                 break
+            bind(node, snapshot.view.catalog)  # A wrong name is refused without a wait.
             await asyncio.sleep(_POLL_SECONDS)
         view = snapshot.view
         parties = self._connection.parties(view)

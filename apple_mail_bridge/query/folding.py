@@ -23,7 +23,7 @@ _ASCII_WORDS = bytes(
     byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32
     for byte in range(256)
 )
-_NON_ASCII = re.compile(rb"[\x80-\xff][\x80-\xff]*")
+_NON_ASCII = re.compile(rb"([\x80-\xff][\x80-\xff]*)")
 _LONGEST_CACHED_RUN = 48
 # Normalizing takes quadratic time on a run of marks, and no word has this many in a row. The few
 # letters listed turn into marks, or into nothing.
@@ -46,7 +46,13 @@ def fold(text: str) -> str:
 def spaced_words(text: str) -> str:
     """The folded words of `text`, with one or more spaces between them."""
     data = blank_ascii(text.encode(errors="replace"))
-    return (data if text.isascii() else _NON_ASCII.sub(_fold_match, data)).decode()
+    if text.isascii():
+        return data.decode()
+    pieces = _NON_ASCII.split(data)
+    runs = pieces[1::2]
+    is_short = max(map(len, runs), default=0) <= _LONGEST_CACHED_RUN
+    pieces[1::2] = map(_fold_short_run if is_short else _fold_run, runs)
+    return b"".join(pieces).decode()
 
 
 def words(text: str) -> list[str]:
@@ -56,11 +62,6 @@ def words(text: str) -> list[str]:
 def blank_ascii(data: bytes) -> bytes:
     """Fold only the ASCII in UTF-8 `data`, which leaves every offset as it was."""
     return data.translate(_ASCII_WORDS)
-
-
-def _fold_match(match: re.Match[bytes]) -> bytes:
-    run = match[0]
-    return _fold_short_run(run) if len(run) <= _LONGEST_CACHED_RUN else _fold_run(run)
 
 
 def _fold_run(run: bytes) -> bytes:

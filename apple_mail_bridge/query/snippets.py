@@ -11,6 +11,9 @@ from apple_mail_bridge.query.terms import Node, Words, wanted_words
 
 SNIPPET_CHARS = 160
 _LEAD_BYTES = 50
+_ASCII = bytes(range(128))
+_BLANK = _ASCII + b" " * 128
+_LETTER = re.compile(r"[\w\u0300-\u036f\u200c\u200d]")
 
 
 def excerpt(body: bytes, start: int = 0) -> str:
@@ -54,11 +57,12 @@ class Snippets:
                 if (place := blanked.find(needle)) >= 0:
                     return place
         text = body.decode(errors="ignore")
+        # Where all that is not ASCII is dashes, arrows and the like, blanking it is folding it.
+        has_letters = _LETTER.search(body.translate(None, _ASCII).decode(errors="ignore"))
+        folded = f" {spaced_words(text)} " if has_letters else blanked.translate(_BLANK).decode()
         for term in self._wanted:
             # The pattern for unfolded text is slow to build, so first see that there is a match.
-            is_there = not term.words[0].isascii() or word_pattern(term).search(
-                f" {spaced_words(text)} "
-            )
+            is_there = not term.words[0].isascii() or word_pattern(term).search(folded)
             if is_there and (found := _as_written(term).search(text)):
                 return len(text[: found.start()].encode())
         return None

@@ -1,6 +1,7 @@
 """Serves the tools over MCP on stdio, in both eras of the protocol."""
 
 import base64
+import os
 from typing import Any
 
 import anyio
@@ -128,13 +129,28 @@ def build_server(service: Service) -> Server[Any]:
     )
 
 
+class _Wire(anyio.AsyncFile[str]):
+    """Writes at once: going by way of a thread would take a tenth of a search's time."""
+
+    async def write(self, text: str) -> int:
+        return self.wrapped.write(text)
+
+    async def flush(self) -> None:
+        self.wrapped.flush()
+
+
 def serve(service: Service) -> None:
+    # Stray output of a library or a child must not reach the host.
+    wire = open(os.dup(1), "w", encoding="utf-8", newline="\n")  # noqa: SIM115
+    os.dup2(2, 1)
+
     async def run() -> None:
         server = build_server(service)
-        async with stdio_server() as (incoming, outgoing):
+        async with stdio_server(stdout=_Wire(wire)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    anyio.run(run)
+    with wire:
+        anyio.run(run)
 
 
 def _published(tool: Tool) -> types.Tool:

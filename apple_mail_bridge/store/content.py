@@ -38,6 +38,7 @@ def _learn(row: Row, message: Message) -> None:
 def add_content(view: View, row: Row) -> Missing | None:
     """Afterwards no field of a whole row is unknown. A denial is passed on."""
     path = file_of(view, row)
+    # Before the file is read, so that one replaced meanwhile is seen to have changed.
     size = -1 if path is None else layout.file_size(path) or 0
     gap: Gap | None = "body_not_downloaded"
     row.files, row.fingerprint = [], 0
