@@ -5,6 +5,8 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 _SAMPLE_SECONDS = 0.5
@@ -57,6 +59,12 @@ def run_measured(command: Sequence[str], environ: dict[str, str]) -> Run:
         raise RuntimeError(f"{command} failed")
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return Run(seconds, sum(after[:2]) - sum(before[:2]), peak)
+
+
+def warm(home: Path) -> None:
+    """Bring the mail into the system's cache, so that a build's time is not the disk's."""
+    with ThreadPoolExecutor(8) as pool:
+        sum(pool.map(lambda path: len(path.read_bytes()), home.glob("Library/Mail/V*/**/*.emlx")))
 
 
 def wait_until_idle() -> None:

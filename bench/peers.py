@@ -16,7 +16,7 @@ from pathlib import Path
 from chart import draw_ratios
 from client import Client, connected, serving
 from contenders import Contender, Fact, Request, ours, peers
-from measuring import milliseconds, print_table, run_measured, wait_until_idle
+from measuring import milliseconds, print_table, run_measured, wait_until_idle, warm
 
 ROUNDS = 21
 Figures = dict[str, dict[str, float]]  # By row, then by contender
@@ -32,10 +32,10 @@ def main() -> None:
     figures: dict[Path, Figures] = {home: defaultdict(dict) for home in options.stores}
     for home, contenders in rivals.items():
         for contender in contenders:
-            _build(contender, figures[home], is_ours=False)
+            _build(contender, home, figures[home], is_ours=False)
     for home, contenders in rivals.items():
         us = ours(home)
-        _build(us, figures[home], is_ours=True)
+        _build(us, home, figures[home], is_ours=True)
         facts = [json.loads(line) for line in (home / "truth.jsonl").open(encoding="utf-8")]
         _ask([us, *contenders], home, facts, figures[home])
         ratios = _report(len(facts), [us, *contenders], figures[home])
@@ -43,12 +43,13 @@ def main() -> None:
             draw_ratios(options.chart, f"Against the best peer, {len(facts):,} messages", ratios)
 
 
-def _build(contender: Contender, figures: Figures, *, is_ours: bool) -> None:
+def _build(contender: Contender, home: Path, figures: Figures, *, is_ours: bool) -> None:
     runs = []
     for _ in range(3 if is_ours else 1):
         shutil.rmtree(contender.index, ignore_errors=True)
         if is_ours:
             wait_until_idle()
+        warm(home)
         runs.append(run_measured(contender.build, contender.environ))
     # The peers use one core, so their CPU time leaves out any wait for other work.
     seconds = min(run.seconds if is_ours else min(run.seconds, run.cpu_seconds) for run in runs)
@@ -89,6 +90,8 @@ def _ask(contenders: list[Contender], home: Path, facts: list[Fact], figures: Fi
         wait_until_idle()
         for contender, client in zip(contenders, clients, strict=True):
             for fact in [sample[0], *sample]:
+                # Or whoever comes first would fetch the file from disk for the others.
+                (home / fact["path"]).read_bytes()
                 for row, (request, proof) in requests(contender, fact).items():
                     times[row, contender.name].append(_timed_call(client, request, proof))
     wait_until_idle()

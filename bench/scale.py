@@ -24,6 +24,7 @@ from measuring import (
     resident_mib,
     run_measured,
     wait_until_idle,
+    warm,
 )
 
 from apple_mail_bridge.reading.grouping import GROUPS
@@ -63,6 +64,7 @@ def main() -> None:
 def measure(home: Path) -> dict[str, object]:
     facts = [json.loads(line) for line in (home / "truth.jsonl").open(encoding="utf-8")]
     wait_until_idle()
+    warm(home)
     build = run_measured(our_command(home, "index", "--rebuild"), environment())
     status = json.loads(subprocess.check_output(our_command(home, "index", "--status", "--json")))
     figures: dict[str, object] = {

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from apple_mail_bridge.message.visible import clean_line
 
@@ -67,6 +68,7 @@ def _without_punctuation(url: str) -> str:
     return url.rstrip(".,;:!?'" if "(" in url else ".,;:!?')]")
 
 
+@lru_cache(maxsize=256)
 def _ascii_host(authority: str) -> str:
     host = authority[1:].partition("]")[0] if authority[:1] == "[" else authority.partition(":")[0]
     if "%" in host:

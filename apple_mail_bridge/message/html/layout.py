@@ -16,6 +16,7 @@ _LINES = frozenset(
     "div table tr td th caption dt dd center section article header footer main nav aside form "  # noqa: SIM905
     "fieldset legend figcaption details summary option textarea".split()
 )
+_BOXES = _LINES - {"tr"} | {"tbody"}
 _NOT_IN_DATA_CELLS = frozenset(("table", "blockquote", "ul", "ol", "pre", *_HEADINGS))
 _MAX_CELL_ELEMENTS = 30
 _MAX_CELL_CHARS = 400
@@ -44,7 +45,8 @@ class _Layout:
         self._in_data_row = False
 
     def run(self) -> None:
-        todo, pieces = self._todo, self.lines.pieces
+        todo, pieces, end_line = self._todo, self.lines.pieces, self.lines.end_line
+        keeping_lines = {key for key, style in self._styles.items() if style.keeps_lines}
         while todo:
             node = todo.pop()
             if not isinstance(node, LexborNode):
@@ -60,8 +62,20 @@ class _Layout:
                     pieces.append(" ")
                     self._texts.append(" ")
             elif tag and tag not in ("-comment", "img"):
-                self._open(node, tag)
                 child = node.last_child
+                # Most of a newsletter is boxes within boxes, which only end the line.
+                is_box = tag in _BOXES or (tag == "tr" and not _has_several_cells(child))
+                if (
+                    not is_box
+                    or self._in_data_row
+                    or (keeping_lines and node.mem_id in keeping_lines)
+                ):
+                    self._open(node, tag)
+                else:
+                    if pieces:
+                        end_line()
+                    if not todo or todo[-1] is not end_line:
+                        todo.append(end_line)
                 while child is not None:
                     todo.append(child)
                     child = child.prev
@@ -149,6 +163,10 @@ class _Layout:
         self.links.append(link)
         if text and not shows_its_host(link):
             self.lines.annotate(f" <{link.host}>")
+
+
+def _has_several_cells(last: LexborNode | None) -> bool:
+    return last is not None and last.prev is not None
 
 
 def _is_data_row(row: LexborNode) -> bool:
