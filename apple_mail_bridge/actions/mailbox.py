@@ -4,6 +4,7 @@ from apple_mail_bridge.core.errors import MailError
 from apple_mail_bridge.core.model import Reply
 from apple_mail_bridge.journal.jobs import Job
 from apple_mail_bridge.journal.plans import Action, Plan
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.service import Call
 
 _REFUSALS = {
@@ -37,7 +38,7 @@ async def _run(call: Call, job: Job, *, act: bool) -> Reply:
         return {"status": "not_done", "note": _REFUSALS[result["refusal"]]}
     if result["isDone"]:
         call.audit.mailbox, call.audit.count = path, 1
-        return {"status": "done", "path": path, "note": _PROVISIONAL}
+        return {"status": "done", "path": spelled_out(path), "note": _PROVISIONAL}
     if act:
         return {"status": "pending", "note": "Not listed yet: commit_action(token) looks again."}
     return {"status": "not_done", "note": "Mail does not list it."}

@@ -11,7 +11,9 @@ from apple_mail_bridge.imap.folders import Folders
 from apple_mail_bridge.imap.mailboxes import TO_DELETE, Branch
 from apple_mail_bridge.journal.jobs import Job
 from apple_mail_bridge.journal.plans import Action, Plan
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.replies import place
 
 if TYPE_CHECKING:
     from imapclient import IMAPClient
@@ -35,8 +37,9 @@ async def plan(call: Call, old: Mailbox, path: str | None) -> tuple[Plan, Reply]
     made.record["set_aside"] = path is None and new is not None
     if new is None:
         name = (await call.reader.catalog()).account(old.account_id).name
-        made.question = f"Delete this empty mailbox? That cannot be undone.\n\n{name}: {old.path}"
-    return made, {"path": old.path}
+        where = place(name, old.path)
+        made.question = f"Delete this empty mailbox? That cannot be undone.\n\n{where}"
+    return made, {"path": spelled_out(old.path)}
 
 
 def _plan(account: str, old: str, path: str | None) -> Plan:
@@ -85,7 +88,7 @@ async def _look(call: Call, job: Job, failure: str = "The server does not show i
     await route.synchronize(call, record["account"])
     call.audit.mailbox, call.audit.count = path or record["old"], 1
     note = f"{_SET_ASIDE} {route.SYNC_NOTE}" if record.get("set_aside") else route.SYNC_NOTE
-    outcome = {"path": path} if path else {"deleted": record["old"]}
+    outcome = {"path": spelled_out(path)} if path else {"deleted": spelled_out(record["old"])}
     return {"status": "done", **outcome, "note": note}
 
 

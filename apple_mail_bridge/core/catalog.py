@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from apple_mail_bridge.core.errors import MailError, clipped, quoted
 from apple_mail_bridge.core.model import Account, Mailbox
 from apple_mail_bridge.core.roles import name_key
+from apple_mail_bridge.message.visible import spelled_out
 
 ROLE_ALIASES = {"spam": "junk", "bin": "trash", "draft": "drafts"}
 
@@ -74,4 +75,4 @@ class Catalog:
 
 
 def _listed(names: Iterable[str]) -> str:
-    return clipped(", ".join(map(quoted, dict.fromkeys(names))), 1000)
+    return clipped(", ".join(quoted(spelled_out(name)) for name in dict.fromkeys(names)), 1000)

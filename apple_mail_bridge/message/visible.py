@@ -17,6 +17,7 @@ _SELECTORS = "\u180b-\u180d\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _INVISIBLE_RUN = re.compile(f"[{_NEVER_SEEN}{_JOINERS}{_SELECTORS}]+")
 # Without the repeat, the search runs in the regex engine's fastest loop.
 _INVISIBLE = re.compile(f"[{_NEVER_SEEN}{_JOINERS}{_SELECTORS}]")
+_LAYOUT = re.compile("[\t\n]")
 _TAG_CHARACTERS = re.compile("[\U000e0020-\U000e007e]{8}|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}")
 _SPELLED_OUT = re.compile(r"<U\+((?:[0-9A-F]|10)?[0-9A-F]{4})>")
 _SPARED = re.compile(f"\ufe0f\u200d|[{_JOINERS}{_SELECTORS}]")
@@ -44,11 +45,13 @@ def clean_line(text: str) -> str:
 def spelled_out(name: str) -> str:
     """The name of a mailbox or account, with each invisible character written as `<U+001B>`.
 
-    Dropping them would leave a name that finds nothing, or that passes for another.
+    Dropping them would leave a name that finds nothing, or that passes for another. Line breaks
+    and tabs count too, so that a name cannot add a line to a question.
     """
     if name.isascii() and name.isprintable():
         return name
-    return _INVISIBLE_RUN.sub(lambda run: _spare_if_needed(run) or _code_points(run[0]), name)
+    name = _INVISIBLE_RUN.sub(lambda run: _spare_if_needed(run) or _code_points(run[0]), name)
+    return _LAYOUT.sub(lambda found: _code_points(found[0]), name)
 
 
 def as_spelled(name: str) -> str:
@@ -57,7 +60,8 @@ def as_spelled(name: str) -> str:
     def restore(written: re.Match[str]) -> str:
         character = chr(int(written[1], 16))
         is_surrogate = "\ud800" <= character <= "\udfff"
-        return character if _INVISIBLE.match(character) and not is_surrogate else written[0]
+        is_spelled = _INVISIBLE.match(character) or _LAYOUT.match(character)
+        return character if is_spelled and not is_surrogate else written[0]
 
     return _SPELLED_OUT.sub(restore, name)
 

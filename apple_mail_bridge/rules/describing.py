@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from apple_mail_bridge.core.errors import clipped
 from apple_mail_bridge.core.model import FLAG_COLOURS, Account, Reply
-from apple_mail_bridge.message.visible import clean, clean_line
+from apple_mail_bridge.message.visible import clean, clean_line, spelled_out
 from apple_mail_bridge.rules.conditions import written
 from apple_mail_bridge.rules.model import ADDRESSED, TARGETS, Listed, Rule
 
@@ -82,7 +82,7 @@ def _actions(rule: Rule, accounts: Accounts) -> list[str]:
 def _place(target: Mapping[str, str] | None, accounts: Accounts) -> str:
     if target is None:
         return "a mailbox that is not available"
-    return clean_line(f"{target['path']} ({accounts[target['account']].name})")
+    return clean_line(spelled_out(f"{target['path']} ({accounts[target['account']].name})"))
 
 
 def _cut(line: str) -> str:

@@ -49,6 +49,12 @@ def person(address: Address) -> str:
     return str(address)
 
 
+def place(account_name: str, path: str) -> str:
+    """A mailbox on one line of a question. A long name cannot push the other out of sight."""
+    names = (" ".join(spelled_out(name).split()) for name in (account_name, path))
+    return ": ".join(clipped(name, NAME_CHARS) for name in names)
+
+
 def coverage_fields(call: Call, coverage: Coverage, query_note: str = "") -> Reply:
     reply: Reply = {"scanned": coverage.scanned, "source": call.reader.source}
     if not_searched := {reason: n for reason, n in coverage.not_searched.items() if n}:

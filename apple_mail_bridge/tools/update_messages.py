@@ -5,6 +5,7 @@ from apple_mail_bridge.core import audit
 from apple_mail_bridge.core.catalog import Catalog
 from apple_mail_bridge.core.errors import MailError, clipped
 from apple_mail_bridge.core.model import FLAG_COLOURS, Envelope, Mailbox, Reply
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.query.binding import is_anywhere
 from apple_mail_bridge.query.terms import Named, required
 from apple_mail_bridge.reading.grouping import mailbox_key
@@ -109,7 +110,7 @@ async def _preview(call: Call, envelopes: list[Envelope], picked_in: frozenset[M
     )
     preview: Reply = {
         "count": len(envelopes),
-        "mailboxes": {clipped(place, 120): count for place, count in places.most_common(10)},
+        "mailboxes": {clipped(spelled_out(key), 120): n for key, n in places.most_common(10)},
     }
     if all(envelope.sender for envelope in envelopes):
         senders = Counter(e.sender.address.lower() for e in envelopes if e.sender).most_common(10)

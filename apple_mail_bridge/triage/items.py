@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from apple_mail_bridge.core.ids import MessageId
 from apple_mail_bridge.core.model import Mailbox
+from apple_mail_bridge.message.visible import spelled_out
 from apple_mail_bridge.store.layout import message_id_hash
 
 # As `jxa/triage.js` has them: {id, messageId, account, paths, read?, flag?, junk?}, and
@@ -198,7 +199,8 @@ class Item:
             and self.to_account in layout.labelled
         ):
             self.lost_labels.append(step["to"]["path"])
-            self.reason = f"Mail did not put back these labels: {', '.join(self.lost_labels)}."
+            labels = ", ".join(map(spelled_out, self.lost_labels))
+            self.reason = f"Mail did not put back these labels: {labels}."
             self._decide([self.now], None, layout, highest)
         elif self.stage == "pending" or self.now["account"] in layout.labelled:
             self._end("not_done", "Mail took the move, but it had no effect.")

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from apple_mail_bridge.core.catalog import ROLE_ALIASES, Catalog
-from apple_mail_bridge.core.errors import MailError, clipped, quoted
+from apple_mail_bridge.core.errors import MailError, quoted
 from apple_mail_bridge.core.ids import MessageId
 from apple_mail_bridge.core.model import Account, Envelope, Mailbox
 from apple_mail_bridge.core.roles import name_key
 from apple_mail_bridge.journal.jobs import Job
 from apple_mail_bridge.journal.plans import Plan, Quota
 from apple_mail_bridge.service import Call
+from apple_mail_bridge.toolkit.replies import place
 from apple_mail_bridge.triage.items import Item
 from apple_mail_bridge.triage.running import items_of
 
@@ -103,10 +104,13 @@ def plan_of(items: list[Item], catalog: Catalog, groups: Sequence[str]) -> Plan:
     }
     moving = [i for i in items if i.add and (i.account, i.path) != (i.to_account, i.add[0])]
     routes = Counter(
-        f"from {names.get(i.account)}: {i.path} to {names.get(i.to_account)}: {i.add[0]}"
+        ((names.get(i.account, ""), i.path), (names.get(i.to_account, ""), i.add[0]))
         for i in moving
     )
-    lines = "\n".join(f"{n:,} {clipped(route, 200)}" for route, n in routes.most_common())
+    lines = "\n".join(
+        f"{n:,} from {place(*source)} to {place(*target)}"
+        for (source, target), n in routes.most_common()
+    )
     question = f"Move {len(moving):,} messages?\n\n{lines}\n\n"
     binned = sum((i.to_account, i.add[0]) in emptied or bool(i.flags.get("junk")) for i in moving)
     return Plan(
