@@ -40,7 +40,7 @@ def obstacle(settings: Settings) -> str | None:
 
 
 def download_model() -> Path:
-    """The only use of the network in the whole program. Does nothing if the files are cached."""
+    """The only use of the network for search by meaning. Does nothing if the files are cached."""
     if not all(map(find_spec, _LIBRARIES)):
         raise MailError("unavailable", _NO_EXTRA)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -51,7 +51,7 @@ def download_model() -> Path:
     except Exception as error:  # The hub's client passes on those of its several transports.
         cause = clipped(str(error).partition("\n")[0], 200)
         raise MailError(
-            "unavailable", f"{MODEL} could not be fetched from huggingface.co: try again. {cause}"
+            "unavailable", f"{MODEL} could not be fetched from Hugging Face: try again. {cause}"
         ) from error
     return Path(paths[0]).parent.absolute()
 
