@@ -36,7 +36,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: brew install notmuch
       - name: Compile every JXA program with osacompile
-        run: uv run pytest -v tests/setup/real_osacompile.py
+        run: uv run pytest -n 0 -v tests/setup/real_osacompile.py
       - name: Run the tests
         if: ${{ !cancelled() }}
-        run: uv run pytest -n auto
+        run: uv run pytest

@@ -58,8 +58,12 @@ class Conversation:
         self.owner = owner
         # A draft is no answer, and neither is junk that claims to be one.
         self.messages = [e for e in members if not has_role(e, "drafts", "junk")]
-        self.has_draft = any(has_role(e, "drafts") for e in members)
         self.mine = [e for e in self.messages if owner.wrote(e)]
+        self._members = members
+
+    @property
+    def has_draft(self) -> bool:
+        return any(has_role(envelope, "drafts") for envelope in self._members)
 
     @property
     def is_two_sided(self) -> bool:

@@ -1,6 +1,7 @@
 """Serves the tools over MCP on stdio, in both eras of the protocol."""
 
 import base64
+import gc
 import os
 from typing import Any
 
@@ -143,6 +144,8 @@ def serve(service: Service) -> None:
     # Stray output of a library or a child must not reach the host.
     wire = open(os.dup(1), "w", encoding="utf-8", newline="\n")  # noqa: SIM115
     os.dup2(2, 1)
+    # The SDK's objects last as long as the process, so no call need wait for them to be swept.
+    gc.freeze()
 
     async def run() -> None:
         server = build_server(service)
