@@ -67,11 +67,13 @@ def measure(home: Path) -> dict[str, object]:
     warm(home)
     build = run_measured(our_command(home, "index", "--rebuild"), environment())
     status = json.loads(subprocess.check_output(our_command(home, "index", "--status", "--json")))
+    attachments = run_measured(our_command(home, "index", "--attachments"), environment())
     figures: dict[str, object] = {
         "Messages": f"{len(facts):,}",
         "Full build, s": build.seconds,
         "Build memory, all processes, MiB": build.peak_mib,
         "Index size, MiB": status["bytes"] / 2**20,
+        "Then reading attachments, s": attachments.seconds,
     }
     with serving(home) as client:
         wait_until_idle()
@@ -166,7 +168,8 @@ def _check_truth(client: Client, home: Path, facts: list[Fact]) -> str:
     assert {g["key"]: g["count"] for g in counts["groups"]} == Counter(f["account"] for f in facts)
     assert counts["unread"] == sum(not fact["flags"]["read"] for fact in facts)
     gaps = client.call("search_messages", query="in:anywhere zqabsentx")["not_searched"]
-    assert gaps == {"body_not_downloaded": len(facts) - len(planted)}
+    unsearched = {cause: n for cause, n in gaps.items() if not cause.startswith("attachment_")}
+    assert unsearched == {"body_not_downloaded": len(facts) - len(planted)}
     return f"all {len(planted):,}"
 
 
