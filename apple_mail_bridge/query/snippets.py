@@ -57,15 +57,23 @@ class Snippets:
                 if (place := blanked.find(needle)) >= 0:
                     return place
         text = body.decode(errors="ignore")
-        # Where all that is not ASCII is dashes, arrows and the like, blanking it is folding it.
-        has_letters = _LETTER.search(body.translate(None, _ASCII).decode(errors="ignore"))
-        folded = f" {spaced_words(text)} " if has_letters else blanked.translate(_BLANK).decode()
+        folded = None
         for term in self._wanted:
             # The pattern for unfolded text is slow to build, so first see that there is a match.
-            is_there = not term.words[0].isascii() or word_pattern(term).search(folded)
-            if is_there and (found := _as_written(term).search(text)):
+            if term.words[0].isascii():
+                folded = folded or _folded(text, blanked)
+                if not word_pattern(term).search(folded):
+                    continue
+            if found := _as_written(term).search(text):
                 return len(text[: found.start()].encode())
         return None
+
+
+def _folded(text: str, blanked: bytes) -> str:
+    if _LETTER.search(blanked.translate(None, _ASCII).decode(errors="ignore")):
+        return f" {spaced_words(text)} "
+    # Where all that is not ASCII is dashes, arrows and the like, blanking it is folding it.
+    return blanked.translate(_BLANK).decode()
 
 
 @lru_cache(maxsize=64)
