@@ -80,8 +80,10 @@ def measure(home: Path) -> dict[str, object]:
         figures |= _latencies(client)
         figures |= _daily_questions(client, facts)
         figures |= _freshness(client, MailHome(home), facts)
+        resident = partial(resident_mib, client.pid, with_children=False)
+        figures["Server memory by then, MiB"] = resident()
         figures["Planted words found"] = _check_truth(client, home, facts)
-        figures["Server memory, MiB"] = resident_mib(client.pid, with_children=False)
+        figures["Server memory after finding them all, MiB"] = resident()
     wait_until_idle()
     for name, flags in (("as a table", ()), ("with `--json`", ("--json",))):
         command = our_command(home, "search", "invoice", *flags)
