@@ -10,7 +10,6 @@ from xml.parsers.expat import ExpatError
 
 # Bits of `messages.flags`, and of `flags` in an .emlx trailer.
 READ = 1 << 0
-DELETED = 1 << 1
 ANSWERED = 1 << 2
 FLAGGED = 1 << 4
 DRAFT = 1 << 6
